@@ -1,0 +1,70 @@
+//! Reading files within a size limit, and writing them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::{Error, Result, ensure, invalid};
+
+/// One mebibyte, the unit of size limits.
+pub const MB: u64 = 1 << 20;
+
+/// Reads a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let unreadable = |error: io::Error| invalid!("cannot read {}: {error}", path.display());
+    let file = File::open(path).map_err(unreadable)?;
+    // A pipe states no size, so the read is bounded as well.
+    let mut bytes = Vec::new();
+    let stated = file.metadata().map_err(unreadable)?.len();
+    if stated <= limit {
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    ensure!(stated.max(bytes.len() as u64) <= limit, "{} is over the limit of {} MB", path.display(), limit / MB);
+    Ok(bytes)
+}
+
+/// Reads a text file of at most `limit` bytes, in any encoding that [`decode`] knows.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    Ok(decode(&read(path, limit)?))
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
+pub fn decode(bytes: &[u8]) -> String {
+    let encoding = match bytes {
+        [1.., 0, 1.., 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1.., 0, 1.., ..] => encoding_rs::UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    // A byte-order mark overrides the guess.
+    encoding.decode(bytes).0.into_owned()
+}
+
+/// Replaces the file at `path`, making its folder if need be. On any failure the old file stays as it was.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes).map_err(|error| unwritable(path, &error))
+}
+
+/// The error for a failed write to `path`.
+pub fn unwritable(path: &Path, error: &io::Error) -> Error {
+    use io::ErrorKind::{AlreadyExists, InvalidFilename, IsADirectory, NotADirectory, NotFound};
+    let message = format!("cannot write {}: {error}", path.display());
+    match error.kind() {
+        AlreadyExists | InvalidFilename | IsADirectory | NotADirectory | NotFound => Error::invalid(message),
+        _ => Error::failed(message),
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming would replace a link or a device itself, where the user means what it leads to.
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().prefix(".draft-").make_in(folder, |path| File::create_new(path))?;
+    draft.as_file_mut().write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
+}

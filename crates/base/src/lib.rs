@@ -1,0 +1,8 @@
+//! What every other crate stands on: errors, files, settings, tables, random streams and SIMD maths.
+
+mod error;
+pub mod files;
+pub mod random;
+pub mod settings;
+
+pub use error::{Context, Error, ErrorKind, Result};
