@@ -54,3 +54,15 @@ pub struct Station {
     /// Beyond the right edge.
     pub verge_right: Verge,
 }
+
+impl Station {
+    pub(crate) fn xy(&self) -> [f64; 2] {
+        [self.x, self.y]
+    }
+
+    /// Every field but the verges, in the order of a saved track's columns.
+    pub(crate) fn numbers(&self) -> [f64; 9] {
+        let Self { x, y, z, heading, curvature, width_left, width_right, slope, banking, .. } = *self;
+        [x, y, width_right, width_left, z, banking, heading, curvature, slope]
+    }
+}
