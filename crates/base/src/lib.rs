@@ -4,5 +4,7 @@ mod error;
 pub mod files;
 pub mod random;
 pub mod settings;
+pub mod simd;
+pub mod table;
 
 pub use error::{Context, Error, ErrorKind, Result};
