@@ -31,8 +31,8 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
 pub fn decode(bytes: &[u8]) -> String {
     let encoding = match bytes {
-        [1.., 0, 1.., 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1.., 0, 1.., ..] => encoding_rs::UTF_16BE,
+        [1..=255, 0, 1..=255, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => encoding_rs::UTF_16BE,
         _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
         _ => encoding_rs::WINDOWS_1252,
     };
