@@ -1,12 +1,22 @@
 //! Circuits and stages: smooth splines by arc length, read from files, designed or generated.
+//!
+//! Every source becomes a `Survey`, a list of points as given, and `shape` turns that into evenly spaced stations.
 
+mod built_in;
+mod generate;
+mod layout;
+mod limits;
 mod locate;
 mod plane;
 mod points;
+mod read;
+mod saved;
 mod segments;
+mod series;
 mod shape;
 mod spline;
 mod station;
+mod survey;
 mod track;
 
 pub use points::{Points, TrackOptions};

@@ -48,9 +48,11 @@ pub fn direction(heading: f64) -> Xy {
     [cosine, sine]
 }
 
-/// The angle from one vector to another, positive to the left.
-pub fn turn(from: Xy, to: Xy) -> f64 {
-    libm::atan2(cross(from, to), dot(from, to))
+/// The angle through which a path turns at `here`, positive to the left; 0 if a neighbour is in the same place.
+pub fn turn_at(before: Xy, here: Xy, after: Xy) -> f64 {
+    let (from, to) = (between(before, here), between(here, after));
+    // Adding zero clears a negative zero, whose angle is half a turn.
+    libm::atan2(cross(from, to), dot(from, to) + 0.0)
 }
 
 /// The same angle, within half a turn of zero.

@@ -21,6 +21,8 @@ pub struct Sample<const N: usize> {
     pub value: [f64; N],
     pub first: [f64; N],
     pub second: [f64; N],
+    /// The index of the nearer of the points on either side; the number of points, for a loop's first.
+    pub nearest: usize,
 }
 
 impl<const N: usize> Spline<N> {
@@ -80,7 +82,7 @@ impl<const N: usize> Spline<N> {
     fn sample(&self, piece: usize, t: f64) -> Sample<N> {
         let channels: [_; N] = from_fn(|channel| self.channel(piece, channel, t));
         let [value, first, second] = [0, 1, 2].map(|order| channels.map(|channel| channel[order]));
-        Sample { value, first, second }
+        Sample { value, first, second, nearest: piece + usize::from(2.0 * t > self.chords[piece]) }
     }
 
     fn channel(&self, piece: usize, channel: usize, t: f64) -> [f64; 3] {
