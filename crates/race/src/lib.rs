@@ -1,0 +1,32 @@
+//! The racing world: cars on a circuit, the rules that time and score them, and what their drivers observe.
+//!
+//! A time trial is a race with one car. A pack holds sixteen worlds, one to a lane, and each seat is a set of columns
+//! across them, so every kernel, contacts included, works on the same seat of sixteen worlds at once.
+
+mod actors;
+mod course;
+mod encounters;
+mod lineup;
+mod pack;
+mod pilots;
+mod place;
+mod race;
+mod report;
+mod rules;
+mod saving;
+mod scenario;
+mod scoring;
+mod sensors;
+mod timing;
+
+pub use course::Course;
+pub use lineup::Start;
+pub use race::{ExtraAction, Race, Setup};
+pub use report::{CarState, Info, Tally};
+pub use rules::{Ending, Grid, MAX_CARS, Randomise, RewardTerms, Rules, StartKind};
+pub use saving::{restore, snapshot};
+pub use scenario::{Entry, Scenario, Seat, Venue};
+pub use sensors::OBSERVATION_BOUND;
+
+/// A batch of races.
+pub type Races = hairpin_env::Batch<Race>;

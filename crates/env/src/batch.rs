@@ -1,0 +1,261 @@
+//! The episode loop: seeds, steps and automatic resets, over a batch of worlds.
+
+use hairpin_base::random::Stream;
+use hairpin_base::settings::check_range;
+use hairpin_base::simd::LANES;
+use hairpin_base::threads::Threads;
+use hairpin_base::{Context, Result, ensure, invalid};
+use serde::{Deserialize, Serialize};
+
+use crate::{Outcome, World};
+
+/// The most environments in a batch.
+pub const MAX_ENVS: usize = 1 << 20;
+/// Cars that a thread takes at a time: enough work to be worth waking it for.
+const CARS_PER_SHARD: usize = 128;
+
+/// When an episode that has ended starts again. These are Gymnasium's three modes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Autoreset {
+    /// On the next step, whose action is ignored and whose reward is 0.
+    #[default]
+    #[serde(alias = "NextStep")]
+    NextStep,
+    /// At once: the step returns the new episode's first observation, and the old one's last beside it.
+    #[serde(alias = "SameStep")]
+    SameStep,
+    /// Only when the caller resets it. Until then it drives on.
+    #[serde(alias = "Disabled")]
+    Disabled,
+}
+
+/// Which episode a world is in. The seed and the number fix everything random in it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Episode {
+    pub seed: u64,
+    pub number: u64,
+    pub ended: bool,
+}
+
+/// How to reset one world.
+#[derive(Default)]
+pub struct Reset<Start> {
+    /// A new seed, or `None` for the next episode of the old one.
+    pub seed: Option<u64>,
+    /// How the episode begins.
+    pub start: Start,
+}
+
+/// Where a step writes, with a row for each world.
+pub struct Outputs<'a, Info> {
+    /// What each agent now sees.
+    pub observations: &'a mut [f32],
+    /// How each world's step turned out.
+    pub outcomes: &'a mut [Outcome],
+    /// Each world's report.
+    pub infos: &'a mut [Info],
+}
+
+/// A pack as it was when some of its episodes ended, before a same-step reset.
+struct Ended<W: World> {
+    pack: W::Pack,
+    observations: Vec<f32>,
+}
+
+/// Many worlds of one kind, stepped together. A single environment is a batch of one.
+pub struct Batch<W: World> {
+    /// The rules.
+    pub world: W,
+    /// Sixteen worlds each, but for the last.
+    pub packs: Vec<W::Pack>,
+    pub(crate) episodes: Vec<Episode>,
+    pub(crate) started: bool,
+    ended: Vec<Option<Ended<W>>>,
+    /// Whether each world's latest step ended an episode and reset it.
+    pub(crate) restarted: Vec<bool>,
+    autoreset: Autoreset,
+    threads: Threads,
+}
+
+impl Episode {
+    fn after(self, seed: Option<u64>) -> Self {
+        seed.map_or(Self { number: self.number.wrapping_add(1), ended: false, ..self }, |seed| Self {
+            seed,
+            ..Self::default()
+        })
+    }
+
+    fn random(self) -> Stream {
+        Stream::new(self.seed).numbered(self.number)
+    }
+}
+
+impl<W: World> Batch<W> {
+    /// `count` worlds, to be reset before they are stepped.
+    pub fn new(world: W, count: usize, autoreset: Autoreset, threads: Threads) -> Result<Self> {
+        check_range("num_envs", count, 1..=MAX_ENVS)?;
+        let packs: Vec<_> = (0..count).step_by(LANES).map(|first| world.pack(LANES.min(count - first))).collect();
+        let episodes = (0..count as u64).map(|seed| Episode { seed, ..Episode::default() }).collect();
+        let ended = packs.iter().map(|_| None).collect();
+        Ok(Self { world, packs, episodes, started: false, ended, restarted: vec![false; count], autoreset, threads })
+    }
+
+    /// How many worlds there are.
+    pub fn count(&self) -> usize {
+        self.episodes.len()
+    }
+
+    /// When ended episodes start again.
+    pub fn autoreset(&self) -> Autoreset {
+        self.autoreset
+    }
+
+    /// The threads that it works on.
+    pub fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
+    /// Refuses to go on before the first reset.
+    pub fn check_started(&self) -> Result<()> {
+        ensure!(self.started, "the environment has not been reset yet; call reset() first");
+        Ok(())
+    }
+
+    /// Resets each world that has an entry. If any is refused, none is reset.
+    pub fn reset(&mut self, resets: &[Option<Reset<W::Start>>]) -> Result<()> {
+        ensure!(resets.len() == self.count(), "expected {} resets, not {}", self.count(), resets.len());
+        ensure!(self.started || resets.iter().all(Option::is_some), "the first reset must reset every environment");
+        let chosen = || resets.iter().enumerate().filter_map(|(index, reset)| Some((index, reset.as_ref()?)));
+        for (index, reset) in chosen() {
+            let random = self.episodes[index].after(reset.seed).random();
+            self.world.check_start(&random, &reset.start).within(format_args!("env {index}"))?;
+        }
+        for (index, reset) in chosen() {
+            let episode = self.episodes[index].after(reset.seed);
+            self.world.reset(&mut self.packs[index / LANES], index % LANES, &episode.random(), &reset.start);
+            (self.episodes[index], self.restarted[index]) = (episode, false);
+        }
+        self.started = true;
+        Ok(())
+    }
+
+    /// Writes every world's observation and report, as they stand.
+    pub fn observe(&self, observations: &mut [f32], infos: &mut [W::Info]) {
+        let rows = observations.chunks_mut(LANES * self.world.interface().observation_size());
+        for ((pack, rows), infos) in self.packs.iter().zip(rows).zip(infos.chunks_mut(LANES)) {
+            report(&self.world, pack, rows, infos);
+        }
+    }
+
+    /// Steps every world, given a row of actions for each. Bad actions change nothing.
+    pub fn step(&mut self, actions: &[f32], outputs: Outputs<W::Info>) -> Result<()> {
+        self.check_started()?;
+        self.check_actions(actions)?;
+        let Self { world, packs, threads, .. } = self;
+        let (interface, ticks) = (world.interface(), world.ticks_between_consults());
+        let (inputs, size) = (interface.actions.len(), interface.observation_size());
+        let packs_per_shard = (CARS_PER_SHARD / (LANES * world.weight())).max(1);
+        let worlds = packs_per_shard * LANES;
+        let advance = |pack: &mut W::Pack, actions: &[f32], leg: u32| {
+            if leg == 0 {
+                world.begin_step(pack, actions);
+            }
+            world.advance(pack, ticks);
+        };
+
+        let last_leg = interface.step_ticks / ticks - 1;
+        for leg in 0..last_leg {
+            world.consult(packs, threads)?;
+            let work = packs.iter_mut().zip(actions.chunks(LANES * inputs));
+            threads.for_each(work, |(pack, actions)| advance(pack, actions, leg));
+        }
+        world.consult(packs, threads)?;
+
+        // The last leg and all that follows it share one pass, while each pack is in the cache.
+        let state = packs.chunks_mut(packs_per_shard).zip(self.ended.chunks_mut(packs_per_shard));
+        let episodes = self.episodes.chunks_mut(worlds).zip(self.restarted.chunks_mut(worlds));
+        let rows = actions.chunks(worlds * inputs).zip(outputs.observations.chunks_mut(worlds * size));
+        let results = outputs.outcomes.chunks_mut(worlds).zip(outputs.infos.chunks_mut(worlds));
+        threads.for_each(state.zip(episodes).zip(rows.zip(results)), |shard| {
+            let (((packs, ended), (episodes, restarted)), ((actions, observations), (outcomes, infos))) = shard;
+            for (index, (pack, ended)) in packs.iter_mut().zip(ended).enumerate() {
+                let (first, end) = (index * LANES, episodes.len().min((index + 1) * LANES));
+                advance(pack, &actions[first * inputs..end * inputs], last_leg);
+                let outputs = Outputs {
+                    observations: &mut observations[first * size..end * size],
+                    outcomes: &mut outcomes[first..end],
+                    infos: &mut infos[first..end],
+                };
+                let (episodes, restarted) = (&mut episodes[first..end], &mut restarted[first..end]);
+                settle(world, self.autoreset, Lot { pack, ended, episodes, restarted }, outputs);
+            }
+        });
+        Ok(())
+    }
+
+    /// The pack that holds a world as its latest step left it, before any same-step reset.
+    pub fn final_pack(&self, index: usize) -> &W::Pack {
+        self.ending(index).map_or(&self.packs[index / LANES], |ended| &ended.pack)
+    }
+
+    /// The last observation of the episode that a world's latest step ended, in same-step mode.
+    pub fn final_observation(&self, index: usize) -> Option<&[f32]> {
+        let size = self.world.interface().observation_size();
+        self.ending(index).map(|ended| &ended.observations[index % LANES * size..][..size])
+    }
+
+    fn ending(&self, index: usize) -> Option<&Ended<W>> {
+        self.restarted[index].then(|| self.ended[index / LANES].as_ref()).flatten()
+    }
+
+    fn check_actions(&self, actions: &[f32]) -> Result<()> {
+        let names = &self.world.interface().actions;
+        let expected = self.count() * names.len();
+        ensure!(actions.len() == expected, "expected {expected} action values, not {}", actions.len());
+        // The first pass has no early exit, so it vectorises.
+        if actions.iter().fold(true, |finite, action| finite & action.is_finite()) {
+            return Ok(());
+        }
+        let index = actions.iter().take_while(|action| action.is_finite()).count();
+        Err(invalid!("env {}: action `{}` is {}", index / names.len(), names[index % names.len()], actions[index]))
+    }
+}
+
+/// One pack, with the episode loop's records of its worlds.
+struct Lot<'a, W: World> {
+    pack: &'a mut W::Pack,
+    ended: &'a mut Option<Ended<W>>,
+    episodes: &'a mut [Episode],
+    restarted: &'a mut [bool],
+}
+
+/// Scores a pack's step, resets the worlds that are due, and reports.
+fn settle<W: World>(world: &W, autoreset: Autoreset, lot: Lot<W>, outputs: Outputs<W::Info>) {
+    let Lot { pack, ended, episodes, restarted } = lot;
+    let outcomes = world.end_step(pack);
+    let is_over = |outcome: &Outcome| outcome.terminated || outcome.truncated;
+    if autoreset == Autoreset::SameStep && outcomes[..episodes.len()].iter().any(is_over) {
+        let observations = vec![0.0; if ended.is_none() { outputs.observations.len() } else { 0 }];
+        let ended = ended.get_or_insert_with(|| Ended { pack: pack.clone(), observations });
+        ended.pack.clone_from(pack);
+        world.observe(pack, &mut ended.observations);
+    }
+    for (lane, episode) in episodes.iter_mut().enumerate() {
+        let waiting = autoreset == Autoreset::NextStep && episode.ended;
+        outputs.outcomes[lane] = if waiting { Outcome::default() } else { outcomes[lane] };
+        episode.ended = is_over(&outputs.outcomes[lane]);
+        restarted[lane] = autoreset == Autoreset::SameStep && episode.ended;
+        if waiting || restarted[lane] {
+            *episode = episode.after(None);
+            world.reset(pack, lane, &episode.random(), &W::Start::default());
+        }
+    }
+    report(world, pack, outputs.observations, outputs.infos);
+}
+
+fn report<W: World>(world: &W, pack: &W::Pack, observations: &mut [f32], infos: &mut [W::Info]) {
+    world.observe(pack, observations);
+    infos.iter_mut().enumerate().for_each(|(lane, info)| *info = world.info(pack, lane));
+}

@@ -1,0 +1,76 @@
+//! Asking policies and Python functions for their actions, a batch at a time.
+
+use std::sync::Arc;
+
+use hairpin_base::simd::LANES;
+use hairpin_base::threads::Threads;
+use hairpin_base::{Result, ensure};
+use hairpin_env::Interface;
+use hairpin_env::driver::{Actor, Driver};
+use ndarray::ArrayView2;
+
+use crate::pack::Pack;
+use crate::pilots::obey;
+use crate::race::command;
+use crate::sensors::Sensors;
+use crate::{Race, Scenario};
+
+/// One actor, with all the seats that it drives in a scenario.
+pub struct Role {
+    actor: Arc<dyn Actor>,
+    pub interface: Interface,
+    sensors: Sensors,
+    seats: Vec<usize>,
+}
+
+impl Role {
+    /// The roles in a scenario. An actor with no interface of its own takes the `agent`'s.
+    pub fn all(scenario: &Scenario, agent: &Interface) -> Result<Vec<Self>> {
+        let mut roles: Vec<Self> = Vec::new();
+        for (index, seat) in scenario.venues[0].seats.iter().enumerate() {
+            let Some(Driver::Actor(actor)) = &seat.driver else { continue };
+            if let Some(role) = roles.iter_mut().find(|role| Arc::ptr_eq(&role.actor, actor)) {
+                role.seats.push(index);
+                continue;
+            }
+            let interface = actor.interface().unwrap_or(agent).clone();
+            let sensors = Sensors::for_interface(&interface)?;
+            roles.push(Self { actor: Arc::clone(actor), interface, sensors, seats: vec![index] });
+        }
+        Ok(roles)
+    }
+
+    /// Calls the actor once, with a row for each of its seats in every race, so that a car keeps its row. Only the
+    /// races that follow this `scenario`, and whose turn has come, take the actions.
+    pub fn consult(&self, race: &Race, scenario: usize, packs: &mut [Pack], threads: &Threads) -> Result<()> {
+        let is_due = |pack: &Pack, lane: usize| {
+            let tick = pack.marshal.tick[lane] as u32;
+            pack.marshal.scenario[lane] as usize == scenario && tick.is_multiple_of(self.interface.step_ticks)
+        };
+        if !packs.iter().any(|pack| (0..pack.worlds).any(|lane| is_due(pack, lane))) {
+            return Ok(());
+        }
+        let ticks = packs.iter().flat_map(|pack| &pack.marshal.tick[..pack.worlds]);
+        let fresh = ticks.map(|&tick| tick == 0.0).collect::<Vec<_>>().repeat(self.seats.len());
+        let (rows, size, worlds) = (fresh.len(), self.sensors.size(), fresh.len() / self.seats.len());
+        let mut observations = vec![0.0; rows * size];
+        for (&seat, rows) in self.seats.iter().zip(observations.chunks_mut(worlds * size)) {
+            let work = packs.iter().zip(rows.chunks_mut(LANES * size));
+            threads.for_each(work, |(pack, rows)| race.observe_seat(&self.sensors, pack, seat, rows));
+        }
+
+        let observations = ArrayView2::from_shape((rows, size), &observations).expect("a row for each car");
+        let actions = self.actor.act(observations, &fresh)?;
+        let expected = [rows, self.interface.actions.len()];
+        ensure!(actions.shape() == expected, "a driver gave actions of shape {:?}, not {expected:?}", actions.shape());
+        ensure!(actions.iter().all(|action| action.is_finite()), "a driver gave an action that is NaN or infinite");
+        let actions = actions.as_standard_layout();
+        for (row, action) in actions.as_slice().unwrap_or_default().chunks(expected[1]).enumerate() {
+            let (pack, lane) = (&mut packs[row % worlds / LANES], row % worlds % LANES);
+            if is_due(pack, lane) {
+                obey(&mut pack.runners[self.seats[row / worlds]].controls, lane, command(action));
+            }
+        }
+        Ok(())
+    }
+}

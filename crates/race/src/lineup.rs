@@ -1,0 +1,160 @@
+//! The start of an episode: who stands where, and how fast they are going.
+
+use hairpin_base::random::Stream;
+use hairpin_base::settings::check_range;
+use hairpin_base::simd::{Columns, LANES, Level, Wide, dispatch};
+use hairpin_base::{Result, ensure};
+use hairpin_vehicle::Tuning;
+
+use crate::course::{Courses, Extent};
+use crate::pack::{Pack, Runner};
+use crate::place::locate;
+use crate::timing::NEVER;
+use crate::{Grid, MAX_CARS, Rules, StartKind, Venue};
+
+/// The fastest that a caller may start a car, in m/s.
+const MAX_SPEED: f64 = 150.0;
+/// A rolling start's speed, as shares of what the car can hold along the centre line there.
+const ROLLING_SPEED: [f64; 2] = [0.3, 0.9];
+
+/// What a caller may choose about an episode's start. The rules settle the rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Start {
+    /// A scenario from [`Race::admit`](crate::Race::admit), for this episode only.
+    pub scenario: Option<usize>,
+    /// The first of a run of the scenario's venues to draw from, and how many there are.
+    pub venues: Option<(usize, usize)>,
+    /// The player's metres along the centre line. The field lines up around it.
+    pub s: Option<f64>,
+    /// The player's metres to the left of the centre line.
+    pub offset: Option<f64>,
+    /// Every car's speed.
+    pub speed: Option<f64>,
+}
+
+/// Where a field starts.
+pub struct Lineup {
+    /// The `s` that laps count from.
+    line: f64,
+    /// Each seat's `s`, which may lie before 0, and its offset.
+    spots: [[f64; 2]; MAX_CARS],
+    speed: f64,
+}
+
+/// Metres from the first car to the last.
+pub fn field_length(venue: &Venue, kind: StartKind) -> f64 {
+    spacing(venue, kind) * (venue.seats.len() - 1) as f64
+}
+
+fn spacing(venue: &Venue, kind: StartKind) -> f64 {
+    let longest = venue.seats.iter().map(|seat| seat.entry.car.length).fold(0.0, f32::max);
+    f64::from(longest) * if kind == StartKind::Grid { 1.7 } else { 4.0 }
+}
+
+impl Lineup {
+    pub fn draw(venue: &Venue, rules: &Rules, random: &Stream, start: &Start) -> Self {
+        let (track, cars) = (&venue.course.track, venue.seats.len());
+        let (spacing, field) = (spacing(venue, rules.start), field_length(venue, rules.start));
+        let (rolling, mut random) = (rules.start == StartKind::Random, random.named("start"));
+        let (anywhere, pace) = (random.uniform(0.0, 1.0), random.uniform(ROLLING_SPEED[0], ROLLING_SPEED[1]));
+        let player = match rules.grid {
+            Grid::Last => cars - 1,
+            Grid::First => 0,
+            Grid::Random => random.named("grid").below(cars),
+        };
+        let pole = match (start.s, track.is_closed()) {
+            (Some(s), true) => (s + spacing * player as f64).rem_euclid(track.length()),
+            (Some(s), false) => s + spacing * player as f64,
+            (None, true) => f64::from(rolling) * anywhere * track.length(),
+            (None, false) => field + f64::from(rolling) * anywhere * (0.9 * track.length() - field),
+        };
+
+        let (mut spots, mut safe_speed) = ([[0.0; 2]; MAX_CARS], f64::MAX);
+        for (index, (seat, spot)) in venue.seats.iter().zip(&mut spots).enumerate() {
+            let slot = if index == 0 { player } else { index - usize::from(index <= player) };
+            let s = pole - spacing * slot as f64;
+            let (station, sway) = (track.at(s), random.uniform(-1.0, 1.0));
+            let room = 0.5 * (station.width_left + station.width_right - f64::from(seat.entry.car.width));
+            // Cars on the grid stand a little differently each time, so that scripted races differ by seed.
+            let column = if cars == 1 { 0.0 } else { 0.05 * sway + if slot % 2 == 0 { 0.5 } else { -0.5 } };
+            *spot = [
+                s,
+                0.5 * (station.width_left - station.width_right) + room * if rolling { 0.6 * sway } else { column },
+            ];
+            safe_speed = safe_speed.min(seat.entry.pace.speed_at(s));
+        }
+        spots[0][1] = start.offset.unwrap_or(spots[0][1]);
+        let speed = start
+            .speed
+            .unwrap_or(f64::from(rolling) * pace * safe_speed * f64::from(rules.randomise.grip[0].min(1.0)).sqrt());
+        Self { line: if track.is_closed() { pole } else { 0.0 }, spots, speed }
+    }
+
+    /// Refuses a start that the caller chose and that is not on the track.
+    pub fn check(venue: &Venue, rules: &Rules, random: &Stream, start: &Start) -> Result<()> {
+        let track = &venue.course.track;
+        if let Some(s) = start.s {
+            check_range("s", s, if track.is_closed() { -1e9..=1e9 } else { 0.0..=track.length() })?;
+        }
+        start.speed.map_or(Ok(()), |speed| check_range("speed", speed, -MAX_SPEED..=MAX_SPEED))?;
+        let lineup = Self::draw(venue, rules, random, start);
+        if let Some(offset) = start.offset {
+            let at = track.at(lineup.spots[0][0]);
+            let (left, right) = (at.width_left + at.verge_left.wall, -at.width_right - at.verge_right.wall);
+            ensure!(
+                (right..=left).contains(&offset),
+                "`offset` must lie between the walls, {right:.2} to {left:.2}, not {offset}"
+            );
+        }
+        let on_stage = |spot: &[f64; 2]| (-1e-6..track.length()).contains(&spot[0]);
+        let fits = track.is_closed() || lineup.spots[..venue.seats.len()].iter().all(on_stage);
+        ensure!(fits, "`s` leaves the field no room before the end of the stage");
+        Ok(())
+    }
+
+    /// Puts the field in one lane of a pack.
+    pub fn place(&self, pack: &mut Pack, lane: usize, venue: &Venue, rules: &Rules, random: &Stream, level: Level) {
+        pack.marshal.line[lane] = self.line as f32;
+        let draw = |random: &mut Stream, [low, high]: [f32; 2]| random.uniform(low.into(), high.into()) as f32;
+        let grip = draw(&mut random.named("grip"), rules.randomise.grip);
+        for (index, runner) in pack.runners.iter_mut().enumerate() {
+            // An empty seat holds a parked copy of the player's car, which nothing can see or touch.
+            let entered = index < venue.seats.len();
+            let seat = if entered { index } else { 0 };
+            let mut luck = random.named("car").numbered(index as u64);
+            let [mass, power] = [rules.randomise.mass, rules.randomise.power].map(|range| draw(&mut luck, range));
+            runner.clear_lane(lane);
+            runner.tuning.copy_lane(&Tuning::NEUTRAL, lane);
+            (runner.tuning.power[lane], runner.tuning.grip[lane], runner.tuning.mass[lane]) = (power, grip, mass);
+            (runner.luck[0][lane], runner.luck[1][lane]) = (power, grip);
+            (runner.entered[lane], runner.present[lane]) = (entered.into(), entered.into());
+            runner.controls.brake[lane] = f32::from(!entered);
+            let incidents = &mut runner.incidents;
+            (incidents.off_course_age[lane], incidents.wall_age[lane], incidents.contact_age[lane]) =
+                (NEVER, NEVER, NEVER);
+            let speed = if entered { self.speed } else { 0.0 };
+            put_down(runner, lane, venue, seat, (self.spots[seat], speed), level);
+        }
+        for seat in 0..pack.runners.len() {
+            pack.runners[seat].laps.start[lane] = pack.distance(seat, lane) as f32;
+        }
+    }
+}
+
+fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, pose: ([f64; 2], f64), level: Level) {
+    let (([s, offset], speed), course, chassis) = (pose, &*venue.course, &venue.seats[seat].entry.chassis);
+    let (station, point) = (course.track.at(s), course.track.point(s, offset));
+    let position = [0, 1, 2].map(|axis| (point[axis] - course.origin[axis]) as f32);
+    let heading = station.heading.rem_euclid(std::f64::consts::TAU);
+    runner.body.place(lane, chassis, position, heading as f32, station.slope as f32, speed as f32);
+    runner.place.s[lane] = s as f32;
+
+    // The kernel works on every lane, so it runs on a copy, and only this lane is kept.
+    let mut extent = Extent::default();
+    extent.set(lane, course);
+    let courses = Courses { lanes: [course; LANES], extent: &extent };
+    let (mut place, mut ground) = (runner.place, runner.ground);
+    dispatch!(level, simd => locate(&courses, Wide::new(simd, 0.0), chassis, &runner.body, &mut place, &mut ground));
+    runner.place.copy_lane(&place, lane);
+    runner.ground.copy_lane(&ground, lane);
+}

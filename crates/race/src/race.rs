@@ -1,0 +1,319 @@
+//! The racing world, as the episode loop runs it.
+
+use hairpin_base::random::Stream;
+use hairpin_base::settings::check_range;
+use hairpin_base::simd::{Columns, LANES, Lanes, Level, Simd, Wide, dispatch};
+use hairpin_base::threads::Threads;
+use hairpin_base::{Result, ensure};
+use hairpin_env::driver::{Command, Driver};
+use hairpin_env::{Interface, Outcome, World};
+use hairpin_vehicle::{TICK, TICKS_PER_SECOND};
+use serde::{Deserialize, Serialize};
+
+use crate::actors::Role;
+use crate::course::Courses;
+use crate::lineup::Lineup;
+use crate::pack::{Pack, Runner};
+use crate::sensors::Sensors;
+use crate::{Info, Races, Scenario, Start, Venue, encounters, pilots, place, report, scoring, timing};
+
+/// The most cars in a batch: about 4 GB of state.
+const MAX_BATCH_CARS: usize = 1 << 22;
+
+/// An entry of an action beyond steer and pedal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ExtraAction {
+    /// Above 0, the throttle drives backwards.
+    Reverse,
+}
+
+/// What stays fixed for the life of a batch.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// Features and presets, each with any options.
+    pub observation: Vec<String>,
+    /// Entries after steer and pedal.
+    pub extra_actions: Vec<ExtraAction>,
+    /// Seconds in a step: a whole number of ticks.
+    pub step_s: f64,
+    /// Seconds that the player's controls take to reach the car, to the nearest tick.
+    pub action_delay_s: f64,
+    /// The instructions to compute with. It changes the speed and nothing else.
+    pub level: Level,
+}
+
+/// A scenario in use.
+pub(crate) struct Staged {
+    pub scenario: Scenario,
+    pub roles: Vec<Role>,
+    /// Whether anyone in it needs asking every tick.
+    scripted: bool,
+}
+
+/// The rules of a batch of races.
+pub struct Race {
+    sensors: Sensors,
+    interface: Interface,
+    pub(crate) delay_ticks: usize,
+    level: Level,
+    /// The scenarios of episodes under way, and the one that new episodes follow. Packs hold their indices.
+    pub(crate) scenarios: Vec<Option<Staged>>,
+    pub(crate) current: usize,
+}
+
+/// An action's meaning: steer, pedal, and perhaps reverse.
+pub(crate) fn command(action: &[f32]) -> Command {
+    let (steer, pedal) = (action[0], action[1]);
+    let part = |pedal: f32| if pedal > 0.0 { pedal } else { 0.0 };
+    Command { steer, throttle: part(pedal), brake: part(-pedal), reverse: action.get(2).is_some_and(|&on| on > 0.0) }
+}
+
+impl Race {
+    /// Checks the settings, and prepares to race.
+    pub fn new(setup: &Setup, scenario: Scenario) -> Result<Self> {
+        let ticks = |seconds: f64| seconds * f64::from(TICKS_PER_SECOND);
+        let (step_s, step_ticks) = (setup.step_s, ticks(setup.step_s).round());
+        ensure!(
+            (1.0..=ticks(10.0)).contains(&step_ticks) && (ticks(step_s) - step_ticks).abs() < 0.05,
+            "`step_s` must be a multiple of 1/{TICKS_PER_SECOND} s, up to 10 s, not {step_s}"
+        );
+        check_range("action_delay_s", setup.action_delay_s, 0.0..=1.0)?;
+        ensure!(setup.extra_actions.len() <= 1, "`extra_actions` names `reverse` twice");
+        let actions = ["steer", "pedal", "reverse"][..2 + setup.extra_actions.len()].iter().map(|&name| name.into());
+        let sensors = Sensors::new(&setup.observation, step_ticks as u32)?;
+        let interface = Interface::new(sensors.features(), actions.collect(), step_ticks as u32);
+        let delay_ticks = ticks(setup.action_delay_s).round() as usize;
+        let mut race = Self { sensors, interface, delay_ticks, level: setup.level, scenarios: Vec::new(), current: 0 };
+        race.scenarios.push(Some(race.stage(scenario)?));
+        Ok(race)
+    }
+
+    /// Refuses a batch of `worlds` races of `cars` that would not fit in memory.
+    pub fn check_size(worlds: usize, cars: usize) -> Result<()> {
+        check_range("num_envs", worlds, 1..=hairpin_env::MAX_ENVS)?;
+        check_range("num_cars", cars, 1..=crate::MAX_CARS)?;
+        ensure!(worlds * cars <= MAX_BATCH_CARS, "`num_envs` × `num_cars` is over the limit of {MAX_BATCH_CARS}");
+        Ok(())
+    }
+
+    /// The scenario that new episodes follow.
+    pub fn scenario(&self) -> &Scenario {
+        &self.staged(self.current).scenario
+    }
+
+    /// Makes `scenario` the one that each race follows from its next reset.
+    pub fn configure(races: &mut Races, scenario: Scenario) -> Result<()> {
+        Self::retire_unused(races);
+        races.world.current = Self::admit(races, scenario)?;
+        Ok(())
+    }
+
+    /// Makes a scenario available to a [`Start`], until it is retired.
+    pub fn admit(races: &mut Races, scenario: Scenario) -> Result<usize> {
+        let staged = races.world.stage(scenario)?;
+        let seats = staged.scenario.venues[0].seats.len();
+        Self::check_size(races.count(), seats)?;
+        for pack in &mut races.packs {
+            pack.runners.resize(seats.max(pack.runners.len()), Runner::parked());
+            pack.chassis.resize(pack.runners.len(), pack.chassis[0]);
+        }
+        let scenarios = &mut races.world.scenarios;
+        let index = scenarios.iter().position(Option::is_none).unwrap_or(scenarios.len());
+        scenarios.resize_with(scenarios.len().max(index + 1), || None);
+        scenarios[index] = Some(staged);
+        Ok(index)
+    }
+
+    /// Drops the scenarios that no race follows.
+    pub fn retire_unused(races: &mut Races) {
+        let mut used = vec![false; races.world.scenarios.len()];
+        used[races.world.current] = true;
+        for index in 0..races.count() {
+            for pack in [&races.packs[index / LANES], races.final_pack(index)] {
+                used[pack.marshal.scenario[index % LANES] as usize] = true;
+            }
+        }
+        races.world.scenarios.iter_mut().zip(used).filter(|(_, used)| !used).for_each(|(staged, _)| *staged = None);
+    }
+
+    pub(crate) fn stage(&self, scenario: Scenario) -> Result<Staged> {
+        scenario.check()?;
+        let roles = Role::all(&scenario, &self.interface)?;
+        let has_pilot = scenario.venues[0].seats.iter().any(|seat| matches!(seat.driver, Some(Driver::Pilot(_))));
+        Ok(Staged { scripted: has_pilot || scenario.director.is_some(), scenario, roles })
+    }
+
+    pub(crate) fn step_ticks(&self) -> u32 {
+        self.interface.step_ticks
+    }
+
+    fn staged(&self, index: usize) -> &Staged {
+        self.scenarios[index].as_ref().expect("a scenario stays while a race follows it")
+    }
+
+    /// A lane beyond the last race holds a parked car, on the first race's track.
+    fn staged_in(&self, pack: &Pack, lane: usize) -> (&Staged, &Venue) {
+        let lane = if lane < pack.worlds { lane } else { 0 };
+        let staged = self.staged(pack.marshal.scenario[lane] as usize);
+        (staged, &staged.scenario.venues[pack.marshal.venue[lane] as usize])
+    }
+
+    pub(crate) fn venue(&self, pack: &Pack, lane: usize) -> &Venue {
+        self.staged_in(pack, lane).1
+    }
+
+    fn courses<'a>(&'a self, pack: &Pack) -> [&'a crate::Course; LANES] {
+        std::array::from_fn(|lane| &*self.staged_in(pack, lane).1.course)
+    }
+
+    /// The scenario and the venue that a start leads to.
+    fn choose(&self, random: &Stream, start: &Start) -> (usize, usize) {
+        let scenario = start.scenario.unwrap_or(self.current);
+        let (first, count) = start.venues.unwrap_or((0, self.staged(scenario).scenario.venues.len()));
+        (scenario, first + random.named("venue").below(count))
+    }
+
+    /// Writes what one seat of each race observes.
+    pub(crate) fn observe_seat(&self, sensors: &Sensors, pack: &Pack, seat: usize, rows: &mut [f32]) {
+        sensors.observe(self.level, pack, seat, &Courses { lanes: self.courses(pack), extent: &pack.extent }, rows);
+        for (lane, row) in rows.chunks_mut(sensors.size()).enumerate().filter(|_| seat == 0) {
+            let deviation = self.staged_in(pack, lane).0.scenario.rules.sensor_noise;
+            if deviation > 0.0 {
+                let seed = (pack.marshal.noise[0][lane] as u64) << 24 | pack.marshal.noise[1][lane] as u64;
+                crate::sensors::add_noise(row, deviation, Stream::new(seed).numbered(pack.marshal.tick[lane] as u64));
+            }
+        }
+    }
+
+    fn ask_scripts(&self, pack: &mut Pack) {
+        for lane in 0..pack.worlds {
+            let (staged, venue) = self.staged_in(pack, lane);
+            if let Some(director) = &staged.scenario.director {
+                pilots::direct(pack, lane, venue, &**director);
+            }
+            pilots::drive(pack, lane, venue);
+        }
+    }
+}
+
+/// One tick of sixteen races: controls, physics, then rules.
+#[inline(always)]
+fn tick<S: Simd>(simd: S, pack: &mut Pack, courses: [&crate::Course; LANES]) {
+    let Pack { marshal, runners, delayed, chassis, extent, .. } = pack;
+    let courses = Courses { lanes: courses, extent };
+    for (seat, (runner, chassis)) in runners.iter_mut().zip(&*chassis).enumerate() {
+        let mut controls = runner.controls;
+        if seat == 0 && !delayed.is_empty() {
+            std::mem::swap(&mut controls, &mut delayed[0]);
+            delayed.rotate_left(1);
+        }
+        hairpin_vehicle::tick(simd, chassis, &runner.tuning, &controls, &runner.ground, &mut runner.body);
+        let (before, travelled) = (runner.place.s, place::speed_along(simd, &runner.body, &runner.place) * TICK);
+        place::locate(&courses, travelled, chassis, &runner.body, &mut runner.place, &mut runner.ground);
+        timing::keep_time(runner, extent.shortest(runner.place.s.load(simd) - before), marshal, extent);
+        encounters::meet_walls(simd, runner, chassis);
+    }
+    if runners.len() > 1 {
+        encounters::meet_cars(simd, runners, chassis, extent);
+    }
+    marshal.tick += Wide::new(simd, 1.0);
+}
+
+impl World for Race {
+    type Pack = Pack;
+    type Start = Start;
+    type Info = Info;
+
+    fn interface(&self) -> &Interface {
+        &self.interface
+    }
+
+    fn pack(&self, worlds: usize) -> Pack {
+        let venue = &self.scenario().venues[0];
+        let mut pack = Pack::parked(worlds, venue, venue.seats.len(), self.delay_ticks);
+        pack.marshal.scenario = Lanes::splat(self.current as f32);
+        pack
+    }
+
+    fn check_start(&self, random: &Stream, start: &Start) -> Result<()> {
+        let (scenario, venue) = self.choose(random, start);
+        let Scenario { rules, venues, .. } = &self.staged(scenario).scenario;
+        check_range("venue", venue, 0..=venues.len() - 1)?;
+        Lineup::check(&venues[venue], rules, random, start)
+    }
+
+    fn reset(&self, pack: &mut Pack, lane: usize, random: &Stream, start: &Start) {
+        let (scenario, index) = self.choose(random, start);
+        let Scenario { rules, venues, .. } = &self.staged(scenario).scenario;
+        let (venue, marshal, noise) = (&venues[index], &mut pack.marshal, random.named("noise").bits());
+        marshal.clear_lane(lane);
+        (marshal.scenario[lane], marshal.venue[lane]) = (scenario as f32, index as f32);
+        (marshal.noise[0][lane], marshal.noise[1][lane]) = ((noise >> 40) as f32, (noise & 0xff_ffff) as f32);
+        marshal.laps[lane] = venue.laps(rules).unwrap_or(0) as f32;
+        pack.delayed.iter_mut().for_each(|controls| controls.clear_lane(lane));
+        pack.furnish(lane, venue);
+        Lineup::draw(venue, rules, random, start).place(pack, lane, venue, rules, random, self.level);
+        pack.marshal.lead[lane] = scoring::lead(pack, lane);
+    }
+
+    fn ticks_between_consults(&self) -> u32 {
+        let periods =
+            self.scenarios.iter().flatten().flat_map(|staged| &staged.roles).map(|role| role.interface.step_ticks);
+        let divides_all =
+            |ticks: &u32| periods.clone().chain([self.step_ticks()]).all(|period| period.is_multiple_of(*ticks));
+        (1..=self.step_ticks()).rfind(divides_all).unwrap_or(1)
+    }
+
+    fn consult(&self, packs: &mut [Pack], threads: &Threads) -> Result<()> {
+        for (index, staged) in self.scenarios.iter().enumerate() {
+            staged
+                .iter()
+                .flat_map(|staged| &staged.roles)
+                .try_for_each(|role| role.consult(self, index, packs, threads))?;
+        }
+        Ok(())
+    }
+
+    fn begin_step(&self, pack: &mut Pack, actions: &[f32]) {
+        for (lane, action) in actions.chunks(self.interface.actions.len()).enumerate() {
+            if self.venue(pack, lane).seats[0].driver.is_none() {
+                pilots::obey(&mut pack.runners[0].controls, lane, command(action));
+            }
+        }
+        pack.runners.iter_mut().for_each(|runner| runner.incidents.terms = Default::default());
+    }
+
+    fn advance(&self, pack: &mut Pack, ticks: u32) {
+        let courses = self.courses(pack);
+        let scripted = self.scenarios.iter().flatten().any(|staged| staged.scripted);
+        for _ in 0..ticks {
+            if scripted {
+                self.ask_scripts(pack);
+            }
+            dispatch!(self.level, simd => tick(simd, pack, courses));
+        }
+    }
+
+    fn end_step(&self, pack: &mut Pack) -> [Outcome; LANES] {
+        let mut outcomes = [Outcome::default(); LANES];
+        for (lane, outcome) in outcomes.iter_mut().enumerate().take(pack.worlds) {
+            let (staged, venue) = self.staged_in(pack, lane);
+            *outcome = scoring::score(pack, lane, self.step_ticks(), venue, &staged.scenario.rules);
+        }
+        outcomes
+    }
+
+    fn observe(&self, pack: &Pack, observations: &mut [f32]) {
+        self.observe_seat(&self.sensors, pack, 0, observations);
+    }
+
+    fn info(&self, pack: &Pack, lane: usize) -> Info {
+        report::info(pack, lane, self.step_ticks())
+    }
+
+    fn weight(&self) -> usize {
+        self.scenario().venues[0].seats.len()
+    }
+}

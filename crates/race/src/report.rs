@@ -1,0 +1,213 @@
+//! What can be read from a race.
+
+use hairpin_base::simd::LANES;
+use hairpin_vehicle::TICK;
+
+use crate::pack::Pack;
+use crate::{Ending, Race, Races, RewardTerms, Venue, scoring};
+
+/// How the player stands after a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Info {
+    /// Metres along the centre line since the start, less any driven backwards.
+    pub progress_m: f64,
+    /// Laps completed.
+    pub laps: u32,
+    /// The latest lap's time, or 0 before the first.
+    pub last_lap_s: f32,
+    /// Whether that lap stayed on course and off the walls.
+    pub last_lap_clean: bool,
+    /// Whether three tyres were beyond the edges at any moment of the step.
+    pub off_course: bool,
+    /// Whether the car touched a wall during the step.
+    pub wall_contact: bool,
+    /// Whether it touched another car.
+    pub car_contact: bool,
+    /// 1 for the leader.
+    pub position: u32,
+    /// Why the step ended the episode, if it did.
+    pub end_reason: Option<Ending>,
+    /// The step's reward terms, unweighted.
+    pub reward_terms: RewardTerms,
+}
+
+/// The raw state of one car. Wheels are front left, front right, rear left, rear right.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CarState {
+    /// Whether the seat has a car on the track.
+    pub present: bool,
+    /// East, north and up, in the track's coordinates.
+    pub xyz: [f64; 3],
+    /// Radians anticlockwise from east.
+    pub heading: f32,
+    /// East, north and up.
+    pub velocity: [f32; 3],
+    /// Rad/s, positive to the left.
+    pub yaw_rate: f32,
+    /// Radians from the heading to the direction of travel.
+    pub sideslip: f32,
+    /// The front wheels' angle, in radians.
+    pub steering: f32,
+    /// The controls last asked for: steer, throttle, brake and reverse.
+    pub controls: [f32; 4],
+    /// Metres along the centre line.
+    pub s: f32,
+    /// Metres to its left.
+    pub offset: f32,
+    /// Metres along the centre line since the start.
+    pub progress_m: f64,
+    /// Each rim's speed less its hub's, over the hub's: -1 when locked.
+    pub slip_ratio: [f32; 4],
+    /// Radians from each wheel's heading to its direction of travel.
+    pub slip_angle: [f32; 4],
+    /// Newtons on each tyre.
+    pub tyre_load: [f32; 4],
+    /// Whether it is in flight.
+    pub airborne: bool,
+    /// Whether three tyres were beyond the edges during the last step.
+    pub off_course: bool,
+    /// Whether it touched a wall during the last step.
+    pub wall_contact: bool,
+    /// Whether it touched another car during the last step.
+    pub car_contact: bool,
+    /// Multipliers on its power, grip and mass.
+    pub tuning: [f32; 3],
+    /// Its race so far.
+    pub tally: Tally,
+}
+
+/// One car's race so far. Times are in seconds, and 0 where there is none yet.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Since the start.
+    pub time_s: f64,
+    /// 1 for the leader.
+    pub position: u32,
+    /// Whether it has completed the race.
+    pub finished: bool,
+    /// Laps completed.
+    pub laps: u32,
+    /// Those of them that stayed on course and off the walls.
+    pub clean_laps: u32,
+    /// Whether the lap under way has left the course or touched a wall.
+    pub lap_spoiled: bool,
+    /// The lap from the start.
+    pub first_lap_s: f32,
+    /// The latest lap.
+    pub last_lap_s: f32,
+    /// The fastest lap.
+    pub best_lap_s: f32,
+    /// The sum of its laps: its race time, once it has finished.
+    pub race_s: f32,
+    /// Contacts with other cars.
+    pub contacts: u32,
+    /// Those of them in which it was moving into the other the faster.
+    pub faults: u32,
+    /// Time with no rival within 50 m.
+    pub alone_s: f32,
+    /// Time with its power or grip changed by the director.
+    pub assisted_s: f32,
+}
+
+impl Race {
+    /// The state of each car in one race of a batch. With `ended`, a race that its last step ended and reset is shown
+    /// as it was at the end.
+    pub fn cars(races: &Races, index: usize, ended: bool) -> impl Iterator<Item = CarState> {
+        let (pack, lane) = (pack_of(races, index, ended), index % LANES);
+        let (origin, ticks) = (races.world.venue(pack, lane).course.origin, races.world.step_ticks());
+        pack.seats(lane).map(move |seat| car_state(pack, seat, lane, origin, ticks))
+    }
+
+    /// The venue of one race of a batch, and which of its scenario's it is.
+    pub fn venue_of(races: &Races, index: usize, ended: bool) -> (&Venue, usize) {
+        let (pack, lane) = (pack_of(races, index, ended), index % LANES);
+        (races.world.venue(pack, lane), pack.marshal.venue[lane] as usize)
+    }
+}
+
+fn pack_of(races: &Races, index: usize, ended: bool) -> &Pack {
+    if ended { races.final_pack(index) } else { &races.packs[index / LANES] }
+}
+
+pub fn info(pack: &Pack, lane: usize, ticks: u32) -> Info {
+    use Ending::{Contact, Finished, OffCourse, Stuck, TimeLimit, Wall, WrongWay};
+    let (laps, incidents) = (&pack.runners[0].laps, &pack.runners[0].incidents);
+    let endings = [Finished, TimeLimit, OffCourse, Wall, Contact, Stuck, WrongWay];
+    Info {
+        progress_m: pack.progress(0, lane),
+        laps: laps.done[lane] as u32,
+        last_lap_s: laps.last[lane],
+        last_lap_clean: laps.last_clean[lane] > 0.0,
+        off_course: incidents.off_course_age[lane] < ticks as f32,
+        wall_contact: incidents.wall_age[lane] < ticks as f32,
+        car_contact: incidents.contact_age[lane] < ticks as f32,
+        position: position(pack, 0, lane),
+        end_reason: endings.get((pack.marshal.ending[lane] as usize).wrapping_sub(1)).copied(),
+        reward_terms: scoring::terms(pack, lane, ticks),
+    }
+}
+
+/// Finishers rank by their time, and the rest by their distance.
+fn position(pack: &Pack, seat: usize, lane: usize) -> u32 {
+    let merit = |seat: usize| {
+        let laps = &pack.runners[seat].laps;
+        if laps.finished[lane] > 0.0 {
+            (true, -f64::from(laps.total[lane]))
+        } else {
+            (false, pack.distance(seat, lane))
+        }
+    };
+    1 + pack.seats(lane).filter(|&rival| rival != seat && merit(rival) > merit(seat)).count() as u32
+}
+
+fn car_state(pack: &Pack, seat: usize, lane: usize, origin: [f64; 3], ticks: u32) -> CarState {
+    let runner = &pack.runners[seat];
+    let (body, controls, tuning, incidents) = (&runner.body, &runner.controls, &runner.tuning, &runner.incidents);
+    let carry = [body.carry[0][lane], body.carry[1][lane], 0.0];
+    let [forward, left] = body.own_velocity(lane);
+    CarState {
+        present: runner.present[lane] > 0.0,
+        xyz: [0, 1, 2].map(|axis| origin[axis] + f64::from(body.position[axis][lane]) + f64::from(carry[axis])),
+        heading: body.heading(lane),
+        velocity: [0, 1, 2].map(|axis| body.velocity[axis][lane]),
+        yaw_rate: body.yaw_rate[lane],
+        sideslip: if forward == 0.0 && left == 0.0 { 0.0 } else { libm::atan2f(left, forward) },
+        steering: body.steering[lane],
+        controls: [controls.steer[lane], controls.throttle[lane], controls.brake[lane], controls.reverse[lane]],
+        s: runner.place.s[lane],
+        offset: runner.place.offset[lane],
+        progress_m: pack.progress(seat, lane),
+        slip_ratio: [0, 1, 2, 3].map(|wheel| body.slip_ratio[wheel][lane]),
+        slip_angle: [0, 1, 2, 3].map(|wheel| libm::atanf(body.side_slip[wheel][lane])),
+        tyre_load: [0, 1, 2, 3].map(|wheel| body.load[wheel][lane]),
+        airborne: body.airborne[lane] > 0.0,
+        off_course: incidents.off_course_age[lane] < ticks as f32,
+        wall_contact: incidents.wall_age[lane] < ticks as f32,
+        car_contact: incidents.contact_age[lane] < ticks as f32,
+        tuning: [tuning.power[lane], tuning.grip[lane], tuning.mass[lane]],
+        tally: tally(pack, seat, lane),
+    }
+}
+
+fn tally(pack: &Pack, seat: usize, lane: usize) -> Tally {
+    let (laps, incidents, tick) = (&pack.runners[seat].laps, &pack.runners[seat].incidents, pack.marshal.tick[lane]);
+    Tally {
+        time_s: f64::from(tick) / f64::from(hairpin_vehicle::TICKS_PER_SECOND),
+        position: position(pack, seat, lane),
+        finished: laps.finished[lane] > 0.0,
+        laps: laps.done[lane] as u32,
+        clean_laps: laps.clean[lane] as u32,
+        lap_spoiled: laps.spoiled[lane] > 0.0,
+        first_lap_s: laps.first[lane],
+        last_lap_s: laps.last[lane],
+        best_lap_s: laps.best[lane],
+        race_s: laps.total[lane],
+        contacts: incidents.contacts[lane] as u32,
+        faults: incidents.faults[lane] as u32,
+        alone_s: TICK * if pack.seats(lane).count() == 1 { tick } else { incidents.alone[lane] },
+        assisted_s: TICK * incidents.assisted[lane].min(tick),
+    }
+}

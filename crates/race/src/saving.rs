@@ -1,0 +1,77 @@
+//! Snapshots of races. Beside each race's columns they hold the scenarios, by fingerprint and by recipe.
+
+use hairpin_base::simd::LANES;
+use hairpin_base::{Context, Result, ensure, invalid};
+use hairpin_env::World;
+use serde::{Deserialize, Serialize};
+
+use crate::pack::Pack;
+use crate::{MAX_CARS, Races, Scenario};
+
+#[derive(Serialize, Deserialize)]
+struct Notes {
+    step_ticks: u32,
+    delay_ticks: usize,
+    seats: usize,
+    current: usize,
+    scenarios: Vec<Option<Known>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Known {
+    fingerprint: u64,
+    recipe: String,
+}
+
+/// The whole state of a batch: cars, drivers, directors, timers, seeds and settings.
+pub fn snapshot(races: &Races) -> Result<Vec<u8>> {
+    let race = &races.world;
+    let known = |scenario: &Scenario| Known { fingerprint: scenario.fingerprint(), recipe: scenario.recipe.clone() };
+    races.snapshot(Notes {
+        step_ticks: race.step_ticks(),
+        delay_ticks: race.delay_ticks,
+        seats: races.packs[0].runners.len(),
+        current: race.current,
+        scenarios: race.scenarios.iter().map(|staged| staged.as_ref().map(|staged| known(&staged.scenario))).collect(),
+    })
+}
+
+/// Returns a batch to a snapshot. A scenario that the batch lacks is made from its recipe by `cook`. If anything
+/// is refused, nothing changes.
+pub fn restore(races: &mut Races, bytes: &[u8], cook: impl Fn(&str) -> Result<Scenario>) -> Result<()> {
+    let snapshot = races.read_snapshot::<Notes>(bytes)?;
+    let (notes, race) = (&snapshot.notes, &races.world);
+    ensure!(
+        (notes.step_ticks, notes.delay_ticks) == (race.interface().step_ticks, race.delay_ticks),
+        "the snapshot was taken with another `step_s` or `action_delay_s`"
+    );
+    let find = |known: &Known| {
+        let mut ours = race.scenarios.iter().flatten().map(|staged| &staged.scenario);
+        if let Some(scenario) = ours.find(|scenario| scenario.fingerprint() == known.fingerprint) {
+            return race.stage(scenario.clone());
+        }
+        let scenario = cook(&known.recipe).within("the snapshot's settings")?;
+        ensure!(scenario.fingerprint() == known.fingerprint, "a track, car or driver has changed since the snapshot");
+        race.stage(scenario)
+    };
+    let scenarios = notes.scenarios.iter().map(|known| known.as_ref().map(find).transpose());
+    let scenarios = scenarios.collect::<Result<Vec<_>>>()?;
+
+    let seats = notes.seats.min(MAX_CARS);
+    let venue = |scenario: usize, venue: usize| {
+        let found = scenarios.get(scenario).and_then(|staged| staged.as_ref()?.scenario.venues.get(venue));
+        found.filter(|venue| venue.seats.len() <= seats).ok_or_else(|| invalid!("the snapshot is damaged"))
+    };
+    let (current, first) = (notes.current, venue(notes.current, 0)?);
+    let count = races.count();
+    let sizes = (0..count).step_by(LANES).map(|start| LANES.min(count - start));
+    let packs = sizes.map(|worlds| Pack::parked(worlds, first, seats, race.delay_ticks)).collect();
+    races.restore(snapshot, packs, |pack| {
+        for lane in 0..pack.worlds {
+            pack.furnish(lane, venue(pack.marshal.scenario[lane] as usize, pack.marshal.venue[lane] as usize)?);
+        }
+        Ok(())
+    })?;
+    (races.world.scenarios, races.world.current) = (scenarios, current);
+    Ok(())
+}

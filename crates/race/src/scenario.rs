@@ -1,0 +1,119 @@
+//! Everything that a race can be: its rules, its tracks, its cars and who drives them.
+
+use std::sync::Arc;
+
+use hairpin_base::random::digest;
+use hairpin_base::settings::check_range;
+use hairpin_base::{Context, Result, ensure};
+use hairpin_env::driver::{Director, Driver};
+use hairpin_line::RacingLine;
+use hairpin_vehicle::{Car, Chassis, TICKS_PER_SECOND};
+
+use crate::lineup::field_length;
+use crate::rules::MAX_EPISODE_S;
+use crate::{Course, MAX_CARS, Rules};
+
+/// Seconds in an episode that has no finish and no limit of its own.
+const OPEN_ENDED_S: f64 = 300.0;
+
+/// One car on one track.
+pub struct Entry {
+    /// The car.
+    pub car: Car,
+    pub(crate) chassis: Chassis,
+    /// The speeds that it can hold along the centre line, which bound a rolling start.
+    pub(crate) pace: RacingLine,
+}
+
+/// A car and its driver.
+#[derive(Clone)]
+pub struct Seat {
+    /// The car.
+    pub entry: Arc<Entry>,
+    /// Its driver; `None` for the player, when the caller's actions drive it.
+    pub driver: Option<Driver>,
+}
+
+/// One track with its field. Each episode draws one of its scenario's venues.
+#[derive(Clone)]
+pub struct Venue {
+    /// The track.
+    pub course: Arc<Course>,
+    /// The player, then the opponents from the front of the grid to the back.
+    pub seats: Vec<Seat>,
+}
+
+/// The rules, and the venues that episodes draw from. Every venue has the same actors in the same seats.
+#[derive(Clone)]
+pub struct Scenario {
+    /// How episodes begin, end and are scored.
+    pub rules: Rules,
+    /// The tracks and their fields.
+    pub venues: Vec<Venue>,
+    /// The rubber band on the opponents.
+    pub director: Option<Arc<dyn Director>>,
+    /// How to make this scenario again. Snapshots carry it.
+    pub recipe: String,
+    /// Names the drivers and the director, so that a snapshot is not restored under others.
+    pub cast: String,
+}
+
+impl Entry {
+    /// Prepares a car for a track.
+    pub fn new(course: &Course, car: &Car) -> Self {
+        Self { car: car.clone(), chassis: Chassis::of(car), pace: RacingLine::centre(&course.track, car) }
+    }
+}
+
+impl Venue {
+    /// Laps to the finish, if there is one.
+    pub fn laps(&self, rules: &Rules) -> Option<u32> {
+        if self.course.track.is_closed() { rules.laps } else { Some(1) }
+    }
+
+    /// Ticks until an episode is cut short.
+    pub(crate) fn time_limit(&self, rules: &Rules) -> f32 {
+        let ample = |laps| (60.0 + 3.0 * f64::from(laps) * self.seats[0].entry.pace.lap_time()).min(MAX_EPISODE_S);
+        let seconds = rules.max_episode_s.unwrap_or_else(|| self.laps(rules).map_or(OPEN_ENDED_S, ample));
+        (seconds * f64::from(TICKS_PER_SECOND)).round() as f32
+    }
+
+    fn check(&self, rules: &Rules) -> Result<()> {
+        check_range("num_cars", self.seats.len(), 1..=MAX_CARS)?;
+        let track = &self.course.track;
+        let narrowest = track.stations().iter().map(|at| at.width_left + at.width_right).fold(f64::MAX, f64::min);
+        for Entry { car, .. } in self.seats.iter().map(|seat| &*seat.entry) {
+            let (name, width) = (&car.name, car.width);
+            ensure!(
+                1.2 * f64::from(width) < narrowest,
+                "it narrows to {narrowest:.2} m, too little for the {name} car at {width} m wide; choose a smaller `car`"
+            );
+        }
+        let (cars, needed) = (self.seats.len(), field_length(self, rules.start));
+        ensure!(needed < 0.8 * track.length(), "it is too short for {cars} cars, which line up over {needed:.0} m");
+        Ok(())
+    }
+}
+
+impl Scenario {
+    /// Races at one venue, with no director.
+    pub fn at(venue: Venue, rules: Rules) -> Self {
+        Self { rules, venues: vec![venue], director: None, recipe: String::new(), cast: String::new() }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.rules.check()?;
+        ensure!(!self.venues.is_empty(), "`track` and `car` must each name at least one");
+        let check =
+            |venue: &Venue| venue.check(&self.rules).within(format_args!("track {}", venue.course.track.name()));
+        self.venues.iter().try_for_each(check)
+    }
+
+    /// A hash of all that shapes an episode, whatever its files are called.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let venues = self.venues.iter().map(|venue| {
+            (venue.course.track.fingerprint(), venue.seats.iter().map(|seat| &seat.entry.car).collect::<Vec<_>>())
+        });
+        digest(serde_json::json!([self.rules, self.cast, venues.collect::<Vec<_>>()]).to_string().as_bytes())
+    }
+}

@@ -1,0 +1,148 @@
+//! The features that an observation can hold, by name.
+
+use std::fmt;
+
+use hairpin_base::settings::{self, check_range};
+use hairpin_base::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::MAX_CARS;
+
+const MAX_SAMPLES: usize = 360;
+
+const CAR: [&str; 11] = [
+    "velocity",
+    "yaw_rate",
+    "acceleration",
+    "tyre_load",
+    "slip_angle",
+    "slip_ratio",
+    "controls",
+    "heading",
+    "edges",
+    "incline",
+    "contacts",
+];
+
+/// One feature, with its options.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Feature {
+    Velocity {},
+    YawRate {},
+    Acceleration {},
+    TyreLoad {},
+    SlipAngle {},
+    SlipRatio {},
+    Controls {},
+    Heading {},
+    Edges {},
+    Incline {},
+    Contacts {},
+    Progress {},
+    Slipstream {},
+    Road { count: usize, seconds: f64 },
+    CoursePoints { count: usize, seconds: f64 },
+    Curvature { count: usize, seconds: f64 },
+    Rays { count: usize, range: f64 },
+    Rivals { ahead: usize, behind: usize, range: f64 },
+}
+
+/// The names that stand for several features.
+const PRESETS: [(&str, &[&str]); 4] = [
+    ("car", &CAR),
+    ("compact", &["car", "road", "curvature"]),
+    ("compact_race", &["compact", "slipstream", "rivals"]),
+    ("sophy", &["car", "progress", "slipstream", "course_points", "rivals"]),
+];
+
+/// The features that have options, with their defaults, and the others that are not in `car`.
+fn defaults() -> Value {
+    json!({
+        "progress": {},
+        "slipstream": {},
+        "road": { "count": 10, "seconds": 4.0 },
+        "course_points": { "count": 60, "seconds": 6.0 },
+        "curvature": { "count": 16, "seconds": 4.0 },
+        "rays": { "count": 13, "range": 100.0 },
+        "rivals": { "ahead": 3, "behind": 2, "range": 100.0 },
+    })
+}
+
+impl Feature {
+    /// Reads features and presets. A feature named again keeps its place and takes the later options.
+    pub fn parse_all(names: &[String]) -> Result<Vec<Self>> {
+        ensure!(!names.is_empty(), "name at least one feature");
+        let mut features = Vec::new();
+        names.iter().try_for_each(|name| Self::add(name, &mut features))?;
+        Ok(features)
+    }
+
+    fn add(text: &str, features: &mut Vec<Self>) -> Result<()> {
+        let (name, options) = settings::split_options(text)?;
+        if let Some((_, members)) = PRESETS.iter().find(|(preset, _)| *preset == name) {
+            ensure!(options.is_empty(), "the preset `{name}` takes no options; name the feature to change after it");
+            return members.iter().try_for_each(|member| Self::add(member, features));
+        }
+        let defaults = defaults();
+        let Some(mut settings) = defaults.get(name).cloned().or(CAR.contains(&name).then(|| json!({}))) else {
+            let others = defaults.as_object().into_iter().flat_map(|all| all.keys().map(String::as_str));
+            return Err(settings::unknown("feature", name, PRESETS.map(|p| p.0).into_iter().chain(CAR).chain(others)));
+        };
+        settings::merge(&mut settings, options.into());
+        let feature: Self = settings::from_value(json!({ name: settings }))?;
+        feature.check().within(format_args!("`{name}`"))?;
+        match features.iter_mut().find(|other| std::mem::discriminant(*other) == std::mem::discriminant(&feature)) {
+            Some(earlier) => *earlier = feature,
+            None => features.push(feature),
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        match *self {
+            Self::Road { count, seconds }
+            | Self::CoursePoints { count, seconds }
+            | Self::Curvature { count, seconds } => {
+                check_range("count", count, 1..=MAX_SAMPLES).and(check_range("seconds", seconds, 0.1..=60.0))
+            }
+            Self::Rays { count, range } => {
+                check_range("count", count, 1..=MAX_SAMPLES).and(check_range("range", range, 0.1..=1000.0))
+            }
+            Self::Rivals { ahead, behind, range } => {
+                check_range("ahead + behind", ahead.saturating_add(behind), 1..=2 * MAX_CARS)?;
+                check_range("range", range, 0.1..=1000.0)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// How many numbers it writes.
+    pub fn size(&self) -> usize {
+        match *self {
+            Self::YawRate {} | Self::Slipstream {} => 1,
+            Self::Heading {} | Self::Edges {} | Self::Incline {} | Self::Progress {} => 2,
+            Self::Velocity {} | Self::Acceleration {} | Self::Controls {} | Self::Contacts {} => 3,
+            Self::TyreLoad {} | Self::SlipAngle {} | Self::SlipRatio {} => 4,
+            Self::Road { count, .. } => 4 * count,
+            Self::CoursePoints { count, .. } => 9 * count,
+            Self::Curvature { count, .. } | Self::Rays { count, .. } => count,
+            Self::Rivals { ahead, behind, .. } => 7 * (ahead + behind),
+        }
+    }
+}
+
+impl fmt::Display for Feature {
+    /// The form that [`Feature::parse_all`] reads, with every option spelt out.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let value = json!(self);
+        for (name, options) in value.as_object().into_iter().flatten() {
+            write!(out, "{name}")?;
+            for (index, (key, value)) in options.as_object().into_iter().flatten().enumerate() {
+                write!(out, "{}{key}={value}", if index == 0 { ':' } else { ',' })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,3 @@
+//! The racing world's rules, against geometry and arithmetic.
+
+mod support;
