@@ -46,7 +46,9 @@ impl Layout {
         });
         let channels: Vec<_> = channels.collect();
         let node = |index: usize| Node::from_channels(std::array::from_fn(|channel| channels[channel][index]), index);
-        let nodes = (0..nodes.len()).map(node).collect();
+        // Blurring also bunches up the nodes at the ends of a stage.
+        let trim = if self.closed { 0 } else { 10 };
+        let nodes = (trim..nodes.len() - trim).map(node).collect();
         shape::build(name, Survey { nodes, origin: Origin::Design, closed: Some(self.closed), ..Survey::default() })
     }
 

@@ -62,7 +62,7 @@ pub fn bends(stations: &[Station], step: f64, closed: bool) -> Vec<Bend> {
     let (series, size) = (Series { len: stations.len(), closed }, size(stations, step));
     let curvatures: Vec<_> = stations.iter().map(|station| station.curvature).collect();
     let curvatures = series.blurred(&curvatures, (4.0 * size / step).ceil() as usize);
-    let way = |curvature: f64| if curvature.abs() * 600.0 * size > 1.0 { curvature.signum() } else { 0.0 };
+    let way = |curvature: f64| if curvature.abs() * 500.0 * size > 1.0 { curvature.signum() } else { 0.0 };
     let (mut bends, mut end): (Vec<Bend>, _) = (Vec::new(), 0);
     for run in curvatures.chunk_by(|&a, &b| way(a) == way(b)) {
         let start = end;
@@ -72,7 +72,7 @@ pub fn bends(stations: &[Station], step: f64, closed: bool) -> Vec<Bend> {
             continue;
         }
         match bends.last_mut() {
-            Some(last) if last.angle * angle > 0.0 && (start - last.end) as f64 * step < 20.0 * size => {
+            Some(last) if last.angle * angle > 0.0 && (start - last.end) as f64 * step < 15.0 * size => {
                 (last.end, last.angle, last.radius) = (end, last.angle + angle, last.radius.min(radius));
             }
             _ => bends.push(Bend { start, end, angle, radius }),
@@ -85,7 +85,7 @@ pub fn bends(stations: &[Station], step: f64, closed: bool) -> Vec<Bend> {
 /// Segments that cover the whole track.
 pub fn find(stations: &[Station], step: f64, closed: bool) -> Vec<Segment> {
     let size = size(stations, step);
-    let (last, shortest) = (stations.len() - usize::from(!closed), (30.0 * size / step) as usize);
+    let (last, shortest) = (stations.len() - usize::from(!closed), (15.0 * size / step) as usize);
     // Each stretch is a kind and a start, and runs to the start of the next.
     let mut stretches = Vec::new();
     let mut covered = 0;
@@ -139,5 +139,5 @@ fn is_chicane(first: &Bend, second: &Bend, step: f64, size: f64) -> bool {
             && bend.radius < 90.0 * size
             && length(bend.start, bend.end) < 130.0
     };
-    first.angle * second.angle < 0.0 && length(first.end, second.start) < 35.0 && is_flick(first) && is_flick(second)
+    first.angle * second.angle < 0.0 && length(first.end, second.start) < 50.0 && is_flick(first) && is_flick(second)
 }

@@ -17,8 +17,10 @@ pub enum Feature {
     Esses,
     /// A sharp sidestep.
     Chicane,
-    /// The corner at the edge's end, split in two of different radii, so that it tightens or opens.
+    /// Any corner, split in two of different radii, so that it tightens or opens.
     Compound,
+    /// Any corner, opened out to fill most of the room between its neighbours.
+    Sweeper,
     /// A slight, fast bend.
     Kink,
 }
@@ -39,6 +41,7 @@ impl Feature {
             Self::Esses => somewhere(esses(random), length, random)?,
             Self::Chicane => somewhere(chicane(random), length, random)?,
             Self::Compound => return compound(layout, random),
+            Self::Sweeper => return sweeper(layout, random),
         };
         // The loop runs anticlockwise, and real circuits fold into their infield more than out of it.
         let side = if random.below(4) == 0 { -1.0 } else { 1.0 };
@@ -77,8 +80,8 @@ pub fn choose_radii(layout: &mut Layout, random: &mut Stream) {
         let (tightest, widest) = match arc.angle.abs().to_degrees() {
             ..25.0 => (120.0, 900.0),
             ..55.0 => (35.0, 380.0),
-            ..115.0 => (13.0, 190.0),
-            _ => (11.0, 100.0),
+            ..115.0 => (11.0, 190.0),
+            _ => (10.0, 100.0),
         };
         corner.radius = log_uniform(tightest, widest, random);
     }
@@ -105,7 +108,7 @@ fn excursion(random: &mut Stream) -> Vec<Offset> {
 
 fn hairpin(random: &mut Stream) -> Vec<Offset> {
     let (mouth, depth) = (random.uniform(90.0, 240.0), random.uniform(170.0, 520.0));
-    let tip = [mouth / 2.0 + depth * random.uniform(-0.9, 0.9), depth, log_uniform(10.0, 32.0, random)];
+    let tip = [mouth / 2.0 + depth * random.uniform(-0.9, 0.9), depth, log_uniform(9.0, 32.0, random)];
     vec![[0.0; 3], tip, [mouth, 0.0, 0.0]]
 }
 
@@ -123,7 +126,7 @@ fn esses(random: &mut Stream) -> Vec<Offset> {
 fn chicane(random: &mut Stream) -> Vec<Offset> {
     let (angle, step) = (random.uniform(40.0, 100.0).to_radians(), random.uniform(28.0, 60.0));
     let (along, aside) = (step * libm::cos(angle), step * libm::sin(angle));
-    let mut radius = |widest: f64| log_uniform(10.0, widest, random);
+    let mut radius = |widest: f64| log_uniform(9.0, widest, random);
     let mut offsets = vec![[0.0, 0.0, radius(40.0)], [along, aside, radius(40.0)]];
     offsets.push([along + aside * random.uniform(1.5, 5.0), 0.0, random.uniform(40.0, 160.0)]);
     offsets
@@ -143,4 +146,14 @@ fn compound(layout: &Layout, random: &mut Stream) -> Option<Layout> {
     let mut layout = layout.clone();
     layout.corners.splice(index..=index, halves);
     (arc.angle.abs() > 1.1).then_some(layout)
+}
+
+fn sweeper(layout: &Layout, random: &mut Stream) -> Option<Layout> {
+    let index = random.below(layout.corners.len());
+    let (corner, arc) = (layout.corners[index], layout.arcs()[index]);
+    let room = [-1, 1].map(|by| distance(corner.xy, layout.corner(index, by).xy)).into_iter().fold(420.0, f64::min);
+    let radius = (arc.radius * room * random.uniform(0.45, 0.8) / arc.reach).min(700.0);
+    let mut layout = layout.clone();
+    layout.corners[index].radius = radius;
+    (radius > 1.5 * arc.radius && arc.angle.abs() < 2.4).then_some(layout)
 }

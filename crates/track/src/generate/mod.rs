@@ -21,7 +21,7 @@ use features::Feature;
 const PROBE_SPACING: f64 = 10.0;
 const SHORTEST_LAP: f64 = 2550.0;
 const LONGEST_LAP: f64 = 6950.0;
-const TIGHTEST_RADIUS: f64 = 9.5;
+const TIGHTEST_RADIUS: f64 = 8.5;
 const LONGEST_STRAIGHT: f64 = 1250.0;
 
 impl Track {
@@ -38,24 +38,25 @@ impl Track {
 }
 
 fn plan(random: &mut Stream) -> Layout {
-    let perimeter = random.uniform(2500.0, 4300.0);
-    let longest = (perimeter * random.uniform(1.3, 1.8)).min(LONGEST_LAP);
-    let mut layout = loop {
+    let (mut layout, longest) = loop {
+        let perimeter = random.uniform(2600.0, 4400.0);
+        let longest = (perimeter * random.uniform(1.3, 1.8)).min(LONGEST_LAP);
         let layout = convex_loop(perimeter, random);
         if is_sound(&layout, longest) {
-            break layout;
+            break (layout, longest);
         }
     };
     // Large features come first, while there is room for them.
     let wanted = [
         (Feature::Dent, 1 + random.below(2)),
         (Feature::Loop, random.below(3)),
-        (Feature::Hairpin, 1 + random.below(2)),
-        (Feature::Dent, 1 + random.below(3)),
+        (Feature::Hairpin, random.below(3)),
+        (Feature::Dent, random.below(3)),
+        (Feature::Sweeper, 1 + random.below(4)),
         (Feature::Esses, random.below(2)),
         (Feature::Chicane, random.below(4)),
-        (Feature::Compound, 1 + random.below(4)),
-        (Feature::Kink, 1 + random.below(4)),
+        (Feature::Compound, 2 + random.below(4)),
+        (Feature::Kink, random.below(4)),
     ];
     for feature in wanted.into_iter().flat_map(|(feature, count)| std::iter::repeat_n(feature, count)) {
         let mut attempts = (0..8).filter_map(|_| feature.added_to(&layout, pick_edge(&layout, random), random));
@@ -153,7 +154,7 @@ fn landscape(layout: &mut Layout, random: &mut Stream) {
 
 /// Chooses the widths, and banks a few of the wider corners.
 fn pave(layout: &mut Layout, random: &mut Stream) {
-    let (usual, banked_share) = (random.uniform(8.8, 14.0), random.uniform(-0.15, 0.35));
+    let (usual, banked_share) = (random.uniform(9.0, 14.5), random.uniform(-0.15, 0.35));
     for corner in &mut layout.corners {
         corner.width = (usual + 1.4 * random.normal()).clamp(8.01, 15.99).min(1.45 * corner.radius.max(9.0));
         if corner.radius > 35.0 && random.uniform(0.0, 1.0) < banked_share {

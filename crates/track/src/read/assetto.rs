@@ -6,7 +6,7 @@
 
 use hairpin_base::{Result, ensure};
 
-use crate::plane::{between, distance, left_of, moved, unit};
+use crate::plane::{between, left_of, moved, unit};
 use crate::series::{Series, median};
 use crate::survey::{Survey, check_count};
 use crate::{Points, TrackOptions};
@@ -39,23 +39,29 @@ pub fn read(bytes: &[u8], options: &TrackOptions) -> Result<Survey> {
     let sides = [side(5), side(6)];
     let mut points = Points { xy, z: Some(axis(1).collect()), width: options.width, ..Points::default() };
     // A line recorded without edges has zeros for them.
-    if median(sides[0].iter().zip(&sides[1]).map(|(left, right)| left + right)) <= 0.0 {
+    let usual = median(sides[0].iter().zip(&sides[1]).map(|(left, right)| left + right));
+    if usual <= 0.0 {
         return Survey::of_points(points);
     }
-    let [left, right] = sides.map(|side| without_spikes(&side, &points.xy));
+    let [left, right] = without_spikes(sides, usual);
     (points.width_left, points.width_right) = (Some(left), Some(right));
     let line = Survey::of_points(points)?;
     line.check()?;
     Survey::of_edges(&edges(&line))
 }
 
-/// The running median over about 20 m. The game finds edges with rays, which slip through gaps and up side roads.
-fn without_spikes(distances: &[f64], xy: &[[f64; 2]]) -> Vec<f64> {
-    let spacing = median(xy.windows(2).map(|pair| distance(pair[0], pair[1])));
-    let (series, reach) = (Series { len: xy.len(), closed: false }, ((10.0 / spacing) as isize).min(16));
-    (0..xy.len())
-        .map(|index| median((-reach..=reach).map(|by| distances[series.shifted(index, by)])).max(0.0))
-        .collect()
+/// The game finds edges with rays, which slip through gaps and up side roads. Where the road seems far wider than
+/// usual, the longer ray is cut back.
+fn without_spikes([mut left, mut right]: [Vec<f64>; 2], usual: f64) -> [Vec<f64>; 2] {
+    for (left, right) in left.iter_mut().zip(&mut right).filter(|(left, right)| **left + **right > 1.8 * usual) {
+        let (shorter, longer) = if left < right { (left, right) } else { (right, left) };
+        *shorter = shorter.min(usual);
+        *longer = (usual - *shorter).max(*shorter);
+    }
+    let series = Series { len: left.len(), closed: false };
+    [left, right].map(|side| {
+        (0..side.len()).map(|index| median((-2..=2).map(|by| side[series.shifted(index, by)])).max(0.0)).collect()
+    })
 }
 
 /// The line hugs one edge and then the other, so the road's centre has to be found from the edges.

@@ -27,18 +27,25 @@ impl Quality {
         let chords: Vec<_> = chords(nodes, closed).iter().map(|chord| chord / scale).collect();
         let (spacing, longest) = (median(chords.iter().copied()), largest(chords.iter().copied()));
         let is_even = chords.iter().all(|&chord| chord > longest / 1.6);
-        let is_gentle = turns(nodes, closed).iter().all(|turn| turn.abs() < 0.8);
+        let turns = turns(nodes, closed);
+        let is_gentle = turns.iter().all(|turn| turn.abs() < 0.8);
         let is_sparse = longest > 12.0 && !(is_even && (longest < 16.0 || is_gentle && nodes.len() > 100));
 
         let measured = position_noise(nodes) / scale;
-        // Between sparse points, noise cannot be told from corners. They were placed by eye, to about half a metre.
+        // Between sparse points, noise cannot be told from corners unless it makes the chain zigzag. Points placed
+        // by eye are good to about half a metre.
         let is_traced = is_sparse && spacing > 8.0;
-        let noise_level = if is_traced { measured.min(0.5) } else { measured };
+        let zigzags = turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
+        let noise_level = match is_traced {
+            true if 3 * zigzags > turns.len() && turns.len() > 60 => (3.5 * measured).min(1.5),
+            true => measured.min(0.5),
+            false => measured,
+        };
         let floor = match origin {
             Origin::Globe if is_traced => 0.5,
-            Origin::Globe => 0.15,
-            Origin::Edges => 0.15,
+            Origin::Globe | Origin::Edges => 0.15,
             _ if is_traced => 0.2,
+            _ if spacing < 1.5 => (20.0 * ripple(nodes, spacing) / scale).clamp(0.006, 0.1),
             _ => 0.006,
         };
         let tolerance = noise_level.max(floor);
@@ -49,12 +56,24 @@ impl Quality {
             is_sparse,
             tolerance,
             window: if is_clean || is_traced { 0.0 } else { (2.0 * spacing).min(12.0) },
-            lengths: [if is_clean { 1.1 } else { 2.5 }, quiet.clamp(5.0, 25.0)],
+            lengths: if is_clean { [1.1, 5.0] } else { [2.0 + 1.5 * tolerance.min(2.0), quiet.clamp(9.0, 25.0)] },
             keeps_edges: origin == Origin::Edges,
             has_noisy_widths: is_sparse || origin == Origin::Edges || noise(nodes, |node| node.widths) > 0.02 * scale,
             has_noisy_banking: is_sparse || noise(nodes, |node| [node.banking, 0.0]) > 0.002,
         }
     }
+}
+
+/// The noise left in points that were smoothed and then sampled densely, which shows only some steps apart. The
+/// second difference of the turn is zero on arcs and clothoids, and √70 times the noise over the spacing otherwise.
+fn ripple(nodes: &[Node], spacing: f64) -> f64 {
+    let coarse: Vec<_> = nodes.iter().step_by((5.0 / spacing) as usize).copied().collect();
+    let (chords, turns) = (chords(&coarse, false), turns(&coarse, false));
+    let curvatures: Vec<_> =
+        chords.windows(2).zip(&turns[1..]).map(|(pair, turn)| 2.0 * turn / (pair[0] + pair[1])).collect();
+    let chord = median(chords);
+    let ripples = curvatures.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs() * chord * chord);
+    median(ripples) / 0.6745 / 70f64.sqrt()
 }
 
 /// Adds nodes between sparse ones, on curves that stay close to the chords.
