@@ -136,7 +136,7 @@ fn is_chicane(first: &Bend, second: &Bend, step: f64, size: f64) -> bool {
     let length = |start: usize, end: usize| (end - start) as f64 * step / size;
     let is_flick = |bend: &Bend| {
         (18.0..125.0).contains(&bend.angle.abs().to_degrees())
-            && bend.radius < 90.0 * size
+            && bend.radius < 70.0 * size
             && length(bend.start, bend.end) < 130.0
     };
     first.angle * second.angle < 0.0 && length(first.end, second.start) < 50.0 && is_flick(first) && is_flick(second)

@@ -42,7 +42,8 @@ pub fn lay(stations: &mut [Station], series: Series, step: f64, scale: f64) {
 
     let neighbours = Neighbours::new(stations, series, step);
     for (side, verges) in verges.iter_mut().enumerate() {
-        let mut walls: Vec<_> = verges.iter().map(|verge| verge.wall).collect();
+        let walls = verges.iter().zip(&*stations).map(|(verge, station)| verge.wall.min(room_inside(station, side)));
+        let mut walls: Vec<_> = walls.map(|wall| wall.max(NEAREST_WALL * scale)).collect();
         for index in (0..walls.len()).step_by(Neighbours::STRIDE) {
             walls[index] = neighbours.room(index, side, walls[index]).max(NEAREST_WALL * scale);
         }
@@ -68,6 +69,12 @@ pub fn adopt(stations: &mut [Station], given: impl Iterator<Item = [GivenVerge; 
 /// Whether cars go off fast here: in a quick corner, or after a straight of `approach` steps.
 fn needs_gravel(bend: &Bend, approach: usize, scale: f64) -> bool {
     bend.angle.abs() > 0.6 && (bend.radius > 50.0 * scale || approach > 200)
+}
+
+/// Metres from the edge on one side to the centre of the turn, beyond which a wall would fold over itself.
+fn room_inside(station: &Station, side: usize) -> f64 {
+    let (inward, width) = [(station.curvature, station.width_left), (-station.curvature, station.width_right)][side];
+    0.95 / inward.max(1e-9) - width
 }
 
 /// Finds other parts of the track that are close by. Walls change slowly, so every few stations are enough.
