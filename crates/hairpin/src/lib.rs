@@ -1,0 +1,54 @@
+//! A vectorised racing environment: train driving policies, and race them.
+//!
+//! ```
+//! use hairpin::ndarray::Array2;
+//! use hairpin::{Options, VecEnv};
+//!
+//! let mut envs = VecEnv::race(64, &Options::new().set("track", "generated:1").set("num_cars", 4))?;
+//! envs.reset(0)?;
+//! let half_throttle = Array2::from_shape_fn((64, 2), |(_, entry)| [0.0, 0.5][entry]);
+//! let step = envs.step(half_throttle.view())?;
+//! assert_eq!(step.observations.nrows(), 64);
+//! assert!(step.infos[0].progress_m > 0.0);
+//! # Ok::<(), hairpin::Error>(())
+//! ```
+//!
+//! Tracks, cars, drivers and settings have the same names here, in Python, in TOML and on the command line.
+
+mod cli;
+mod config;
+mod evaluate;
+mod names;
+mod options;
+mod settings;
+mod train;
+mod vec_env;
+mod workshop;
+
+pub use evaluate::evaluate;
+pub use hairpin_base::{Error, ErrorKind, Result};
+pub use hairpin_env::{Interface, Outcome, Part};
+pub use hairpin_judge::{RaceResult, Report, Summary, TrackSummary};
+pub use hairpin_learn::Progress;
+pub use hairpin_line::{BrakingPoint, RacingLine};
+pub use hairpin_policy::Policy;
+pub use hairpin_race::{CarState, Ending, Info, RewardTerms, Tally};
+pub use hairpin_track::{Points, Segment, SegmentKind, Station, Surface, Track, TrackOptions, Verge};
+pub use hairpin_vehicle::{Car, Drive, Tyre};
+pub use names::{car, track};
+pub use ndarray;
+pub use options::Options;
+pub use train::{Trained, train};
+pub use vec_env::{Start, Step, TrackChoice, VecEnv};
+
+/// What the `hairpin` program and the Python package are built on. It is not public API, and may change.
+#[doc(hidden)]
+pub mod internal {
+    pub use hairpin_env::Autoreset;
+    pub use hairpin_env::driver::Actor;
+    pub use hairpin_line::reference_margin;
+    pub use hairpin_race::OBSERVATION_BOUND;
+
+    pub use crate::cli::{ProgressBar, main};
+    pub use crate::evaluate::Evaluation;
+}

@@ -19,6 +19,7 @@ use crate::{Info, Races, Scenario, Start, Venue, encounters, pilots, place, repo
 
 /// The most cars in a batch: about 4 GB of state.
 const MAX_BATCH_CARS: usize = 1 << 22;
+const MAX_BATCH_VALUES: usize = 1 << 30;
 
 /// An entry of an action beyond steer and pedal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +96,13 @@ impl Race {
         check_range("num_envs", worlds, 1..=hairpin_env::MAX_ENVS)?;
         check_range("num_cars", cars, 1..=crate::MAX_CARS)?;
         ensure!(worlds * cars <= MAX_BATCH_CARS, "`num_envs` × `num_cars` is over the limit of {MAX_BATCH_CARS}");
+        Ok(())
+    }
+
+    /// Refuses a batch of `worlds` races whose observations would not fit in memory.
+    pub fn check_observations(&self, worlds: usize) -> Result<()> {
+        let size = self.sensors.size();
+        ensure!(worlds * size <= MAX_BATCH_VALUES, "{worlds} observations of {size} numbers is over the limit of 4 GB");
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use hairpin_base::settings::check_range;
 use hairpin_base::{Context, Result, ensure};
 use hairpin_env::driver::{Director, Driver};
 use hairpin_line::RacingLine;
+use hairpin_track::Track;
 use hairpin_vehicle::{Car, Chassis, TICKS_PER_SECOND};
 
 use crate::lineup::field_length;
@@ -63,6 +64,17 @@ impl Entry {
     pub fn new(course: &Course, car: &Car) -> Self {
         Self { car: car.clone(), chassis: Chassis::of(car), pace: RacingLine::centre(&course.track, car) }
     }
+
+    /// Refuses a track that is too narrow for the car.
+    pub fn check_fits(&self, track: &Track) -> Result<()> {
+        let narrowest = track.stations().iter().map(|at| at.width_left + at.width_right).fold(f64::MAX, f64::min);
+        let (name, width) = (&self.car.name, self.car.width);
+        ensure!(
+            1.2 * f64::from(width) < narrowest,
+            "it narrows to {narrowest:.2} m, too little for the {name} car at {width} m wide; choose a smaller `car`"
+        );
+        Ok(())
+    }
 }
 
 impl Venue {
@@ -81,14 +93,7 @@ impl Venue {
     fn check(&self, rules: &Rules) -> Result<()> {
         check_range("num_cars", self.seats.len(), 1..=MAX_CARS)?;
         let track = &self.course.track;
-        let narrowest = track.stations().iter().map(|at| at.width_left + at.width_right).fold(f64::MAX, f64::min);
-        for Entry { car, .. } in self.seats.iter().map(|seat| &*seat.entry) {
-            let (name, width) = (&car.name, car.width);
-            ensure!(
-                1.2 * f64::from(width) < narrowest,
-                "it narrows to {narrowest:.2} m, too little for the {name} car at {width} m wide; choose a smaller `car`"
-            );
-        }
+        self.seats.iter().try_for_each(|seat| seat.entry.check_fits(track))?;
         let (cars, needed) = (self.seats.len(), field_length(self, rules.start));
         ensure!(needed < 0.8 * track.length(), "it is too short for {cars} cars, which line up over {needed:.0} m");
         Ok(())

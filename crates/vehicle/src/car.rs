@@ -24,6 +24,7 @@ const BUILT_IN: [(&str, &str); 6] = [
 /// Which wheels the engine turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Drive {
     /// The front pair.
     Front,
@@ -36,6 +37,7 @@ pub enum Drive {
 /// Everything that makes one car differ from another. docs/cars.md gives each field's range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Car {
     /// What reports call it.
     pub name: String,

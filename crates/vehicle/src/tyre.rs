@@ -25,6 +25,7 @@ const LEAST_FRICTION: f32 = 0.5;
 /// Grip of one tyre.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Tyre {
     /// Peak friction at `nominal_load`. Raise it if the car slides in every corner.
     pub friction: f32,

@@ -1,0 +1,81 @@
+//! `hairpin demo`: the main job, end to end.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use hairpin_base::{Result, files};
+use hairpin_learn::RunFolder;
+use hairpin_view::Trace;
+use serde_json::json;
+
+use super::{Output, finite, note, track, train};
+use crate::evaluate::Evaluation;
+use crate::{Options, Track};
+
+#[derive(Args)]
+pub struct Demo {
+    /// The folder to write to [default: runs/demo, or runs/demo-2 and so on]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// A built-in track, generated:SEED or a file
+    #[arg(long, default_value = Track::BUILT_IN[0])]
+    track: String,
+    /// How long to train
+    #[arg(long, default_value = "1.5", value_parser = finite)]
+    minutes: f64,
+}
+
+impl Demo {
+    pub fn run(self) -> Result<Output> {
+        let out = self.out.unwrap_or_else(unused_folder);
+        let mut options = Options::new().set("track", &self.track);
+        note(format_args!("Learning to drive {} from nothing, for {} minutes.", self.track, self.minutes));
+        let trained = train::watched("time-trial-ppo", &out, &options.clone().set("minutes", self.minutes))?;
+        let training = train::describe(&trained, &out);
+        if training.interrupted {
+            return Ok(training);
+        }
+
+        let driver = options.name_policy(&trained.policy)?;
+        let picture = out.join("lap.png");
+        draw_lap(&driver, &options, &picture)?;
+        let alone = crate::evaluate(&driver, &options)?;
+        // It learnt alone and cannot see rivals, so it starts in front and the band brings them to it.
+        let race = crate::evaluate(&driver, &options.set("opponents", "catch-up").set("grid", "first"))?;
+        let text = format!(
+            "{}\n\nAlone\n{alone}\n\nFrom pole, against a catch-up field\n{race}\n\nIts line and speed: {}",
+            training.text,
+            picture.display()
+        );
+        let picture = picture.to_string_lossy();
+        Ok(Output::new(text, json!({ "train": training.json, "time_trial": alone, "race": race, "picture": picture })))
+    }
+}
+
+fn unused_folder() -> PathBuf {
+    let numbered = (2..).map(|number| format!("demo-{number}"));
+    let mut folders = ["demo".to_owned()].into_iter().chain(numbered).map(|name| Path::new("runs").join(name));
+    folders.find(|folder| !RunFolder::holds_a_run(folder)).unwrap_or_default()
+}
+
+/// Draws the driver's second lap from the grid, or as much of a lap as it manages, beside the reference.
+fn draw_lap(driver: &str, options: &Options, path: &Path) -> Result<()> {
+    let options = options.clone().set("races", 1).set("laps", 2).set("start", "grid").set("end_on", "stuck");
+    let (mut evaluation, mut env) = Evaluation::new(driver, &options, true)?;
+    let (mut lap, mut laps) = (Trace { label: "policy".into(), xy: Vec::new(), s: Vec::new(), speed: Vec::new() }, 0);
+    while evaluation.step(&mut env)? < 1.0 {
+        let car = env.state(0)?[0];
+        if car.tally.laps > std::mem::replace(&mut laps, car.tally.laps) {
+            lap = Trace { xy: Vec::new(), s: Vec::new(), speed: Vec::new(), ..lap };
+        }
+        lap.xy.push([car.xyz[0], car.xyz[1]]);
+        lap.s.push(car.s.into());
+        lap.speed.push(car.velocity.iter().map(|part| part * part).sum::<f32>().sqrt().into());
+    }
+    let result = &evaluation.report().races[0];
+    lap.label += &result.mean_lap_s.map_or(", no flying lap".into(), |time| format!(", {time:.2} s"));
+    let venue = &env.races.world.scenario().venues[0];
+    let reference = track::trace("reference", &env.workshop.reference(venue)?);
+    let title = format!("{}: a lap by the trained policy", result.track);
+    files::write(path, &hairpin_view::picture(&venue.course.track, &title, &[lap, reference])?)
+}

@@ -1,0 +1,136 @@
+//! The command line. Results go to stdout, as text or as one JSON object; progress and errors go to stderr.
+
+mod bench;
+mod demo;
+mod eval;
+mod progress;
+mod track;
+mod train;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{Args, Parser, Subcommand};
+use hairpin_base::{ErrorKind, Result, invalid, settings};
+pub use progress::ProgressBar;
+use serde_json::Value;
+
+use crate::Options;
+
+/// Train driving policies, and race them.
+#[derive(Parser)]
+#[command(name = "hairpin", bin_name = "hairpin", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a driver from nothing, race it, and draw its lap
+    Demo(demo::Demo),
+    /// Train a policy
+    Train(train::Train),
+    /// Race a driver and report
+    Eval(eval::Eval),
+    /// Inspect, optimise, generate or draw a track
+    #[command(subcommand)]
+    Track(track::TrackCommand),
+    /// Measure how fast simulation, training and racing lines are here
+    Bench(bench::Bench),
+}
+
+/// What a command has to say.
+struct Output {
+    text: String,
+    json: Value,
+    /// Whether Ctrl-C cut it short.
+    interrupted: bool,
+}
+
+/// The flags that commands with environments share.
+#[derive(Args)]
+struct Common {
+    /// A built-in track, generated:SEED or a file; repeat it for several
+    #[arg(long)]
+    track: Vec<String>,
+    /// A built-in car or a TOML file [default: gt3]
+    #[arg(long)]
+    car: Option<String>,
+    /// Fixes everything random [default: 0]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Threads to use [default: one for each core]
+    #[arg(long)]
+    threads: Option<usize>,
+    /// Change any other setting, as in --set reward.wall=0.1
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Output {
+    fn new(text: impl ToString, json: Value) -> Self {
+        Self { text: text.to_string(), json, interrupted: false }
+    }
+}
+
+impl Common {
+    /// The options that these flags and a command's own give. A flag that was not given is null or empty.
+    fn options(&self, mut flags: Value) -> Result<Options> {
+        let Self { track, car, seed, threads, set } = self;
+        settings::merge(
+            &mut flags,
+            serde_json::json!({ "track": track, "car": car, "seed": seed, "threads": threads }),
+        );
+        let is_given = |value: &Value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty());
+        let given = flags.as_object().into_iter().flatten().filter(|(_, value)| is_given(value));
+        set.iter().try_fold(
+            given.fold(Options::new(), |options, (key, value)| options.set(key, value)),
+            |options, pair| {
+                let (key, value) =
+                    pair.split_once('=').ok_or_else(|| invalid!("--set takes KEY=VALUE, not `{pair}`"))?;
+                Ok(options.set(key.trim(), settings::parse_value(value)))
+            },
+        )
+    }
+}
+
+/// Runs the program, and returns its exit status: 2 for bad input, 130 after Ctrl-C, and 1 for any other failure.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    // Nothing is printed with `println!`, which panics when a pipe has closed.
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => return error.print().map_or(1, |()| error.exit_code() as u8),
+    };
+    let output = match cli.command {
+        Command::Demo(demo) => demo.run(),
+        Command::Train(train) => train.run(),
+        Command::Eval(eval) => eval.run(),
+        Command::Track(track) => track.run(),
+        Command::Bench(bench) => bench.run(),
+    };
+    match output {
+        Ok(Output { text, json, interrupted }) => {
+            let written = writeln!(std::io::stdout(), "{}", if cli.json { json.to_string() } else { text });
+            let failed = written.is_err_and(|error| error.kind() != std::io::ErrorKind::BrokenPipe);
+            if interrupted { 130 } else { failed.into() }
+        }
+        Err(error) => {
+            note(format_args!("error: {error}"));
+            if error.kind() == ErrorKind::Invalid { 2 } else { 1 }
+        }
+    }
+}
+
+/// Says something on stderr.
+fn note(message: impl std::fmt::Display) {
+    writeln!(std::io::stderr(), "{message}").ok();
+}
+
+/// Reads a flag's number. JSON has no NaN, which would otherwise pass for a flag not given.
+fn finite(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| invalid!("it is not a finite number"))
+}

@@ -1,0 +1,69 @@
+//! `hairpin train`.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::Args;
+use hairpin_base::Result;
+use hairpin_learn::RunFolder;
+use serde_json::json;
+
+use super::{Common, Output, ProgressBar, finite};
+use crate::{Options, Trained};
+
+#[derive(Args)]
+pub struct Train {
+    /// time-trial-ppo, or a TOML file
+    config: String,
+    /// The folder for the policy, checkpoint, config and TensorBoard events
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// How long to train; with --resume, how much longer
+    #[arg(long, value_parser = finite)]
+    minutes: Option<f64>,
+    /// Go on with the run in DIR, under its saved config
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Train {
+    pub fn run(self) -> Result<Output> {
+        let options = self.common.options(json!({ "minutes": self.minutes, "resume": self.resume }))?;
+        Ok(describe(&watched(&self.config, &self.out, &options)?, &self.out))
+    }
+}
+
+/// Trains under a progress bar. Ctrl-C saves and returns, and a second one ends the process at once.
+pub fn watched(config: &str, out: &Path, options: &Options) -> Result<Trained> {
+    static STOPPING: AtomicBool = AtomicBool::new(false);
+    // If no handler can be set, Ctrl-C ends the process as usual, and the last periodic save stands.
+    ctrlc::set_handler(|| {
+        if STOPPING.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    })
+    .ok();
+    let mut bar = ProgressBar::default();
+    let trained = crate::train(config, out, options, |progress| {
+        bar.show(progress);
+        if STOPPING.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    STOPPING.store(true, Ordering::Relaxed);
+    trained
+}
+
+pub fn describe(Trained { progress, .. }: &Trained, out: &Path) -> Output {
+    let (policy, interrupted) = (out.join(RunFolder::POLICY), progress.share < 1.0);
+    let mut json = json!(progress);
+    (json["policy"], json["interrupted"]) = (policy.to_string_lossy().into(), interrupted.into());
+    let (steps, seconds, policy) = (progress.env_steps as f64 / 1e6, progress.seconds, policy.display());
+    let hint = if interrupted { "\nstopped early; `hairpin train --resume` goes on from here" } else { "" };
+    Output {
+        text: format!("trained on {steps:.1} M steps in {seconds:.0} s, and saved {policy}{hint}"),
+        json,
+        interrupted,
+    }
+}

@@ -1,0 +1,135 @@
+//! The one place where names become tracks, cars, drivers and directors.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hairpin_base::random::digest;
+use hairpin_base::{Context, Error, Result, files, invalid, settings};
+use hairpin_env::driver::Actor;
+use hairpin_policy::Policy;
+use hairpin_rivals::CatchUp;
+use hairpin_track::{Track, TrackOptions};
+use hairpin_vehicle::Car;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::options::Supplied;
+
+/// The directors that have names. Among opponents, each is short for `line` drivers under it.
+pub const DIRECTORS: [&str; 1] = ["catch-up"];
+
+/// A built-in track, `generated:SEED`, or a file. A file may take options, as in `lap.gpx:width=9,closed=true`.
+pub fn track(name: &str) -> Result<Track> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Given {
+        width: Option<f64>,
+        closed: Option<bool>,
+    }
+
+    if let Some(track) = Track::built_in(name) {
+        return Ok(track);
+    }
+    if let Some(seed) = name.strip_prefix("generated:") {
+        let seed = seed.parse().map_err(|_| invalid!("the seed in `{name}` must be a whole number, 0 or more"))?;
+        return Ok(Track::generate(seed));
+    }
+    let (path, options) = split(name)?;
+    if Track::BUILT_IN.contains(&path) {
+        return Err(invalid!("the built-in track `{path}` takes no options"));
+    }
+    let given: Given = settings::from_value(options.into()).within(name)?;
+    let mut options = TrackOptions::default();
+    (options.width, options.closed) = (given.width, given.closed);
+    Track::load_with(file("track", path, Track::BUILT_IN.iter().copied().chain(["generated:SEED"]))?, &options)
+}
+
+/// A built-in car or a TOML file, with any keys changed as in `gt3:abs=false,mass=1400`.
+pub fn car(name: &str) -> Result<Car> {
+    let (base, changes) = split(name)?;
+    let car = match Car::built_in_names().any(|known| known == base) {
+        true => Car::built_in(base)?,
+        false => Car::load(file("car", base, Car::built_in_names())?)?,
+    };
+    car.with(changes).within(name)
+}
+
+/// A driver's name, resolved.
+#[derive(Clone)]
+pub struct Nominee {
+    pub kind: DriverKind,
+    /// Its own car, if it does not drive the player's.
+    pub car: Option<Car>,
+    /// What it is, whatever its file is called.
+    pub identity: String,
+}
+
+#[derive(Clone)]
+pub enum DriverKind {
+    /// The `line` driver, with its skill if that was given.
+    Line(Option<f32>),
+    Actor(Arc<dyn Actor>),
+}
+
+/// `line`, a policy's file or a supplied driver, with options as in `line:skill=0.8,car=kart`.
+pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Given {
+        skill: Option<f32>,
+        car: Option<String>,
+    }
+
+    if let Some(actor) = supplied.actors.get(name) {
+        return Ok(Nominee { kind: DriverKind::Actor(Arc::clone(actor)), car: None, identity: name.into() });
+    }
+    let (base, options) = split(name)?;
+    let given: Given = settings::from_value(options.into()).within(name)?;
+    let car = given.car.as_deref().map(car).transpose().within(name)?;
+    if base == "line" {
+        given.skill.map_or(Ok(()), |skill| settings::check_range("skill", skill, 0.0..=1.0)).within(name)?;
+        return Ok(Nominee { kind: DriverKind::Line(given.skill), car, identity: format!("line {:?}", given.skill) });
+    }
+    let policy = Policy::load(file("driver", base, ["line"])?)?;
+    if given.skill.is_some() {
+        return Err(invalid!("{name}: a policy has no `skill`"));
+    }
+    let identity = format!("policy#{:016x}", digest(&policy.to_bytes()?));
+    Ok(Nominee { kind: DriverKind::Actor(Arc::new(policy)), car, identity })
+}
+
+/// `none`, `catch-up` or a TOML file.
+pub fn director(name: &str) -> Result<Option<CatchUp>> {
+    match name {
+        "none" => Ok(None),
+        "catch-up" => Ok(Some(CatchUp::standard())),
+        _ => {
+            let path = file("director", name, DIRECTORS.into_iter().chain(["none"]))?;
+            CatchUp::from_toml(&files::read_text(path, settings::MAX_FILE_BYTES)?).within(name).map(Some)
+        }
+    }
+}
+
+/// A name and its options. A file whose own name looks as if it had options is still that file.
+fn split(name: &str) -> Result<(&str, Map<String, Value>)> {
+    if Path::new(name).is_file() { Ok((name, Map::new())) } else { settings::split_options(name) }
+}
+
+/// `name` as a path, unless it is a bare word that is no file, and so more likely a slip for one of the `known` names.
+pub fn file<'a, 'b>(what: &str, name: &'a str, known: impl IntoIterator<Item = &'b str>) -> Result<&'a Path> {
+    let path = Path::new(name);
+    if path.exists() || name.contains(['.', '/', '\\']) {
+        return Ok(path);
+    }
+    let error = settings::unknown(what, name, known).to_string();
+    Err(Error::invalid(if error.ends_with('?') { error } else { error + ", or a file" }))
+}
+
+/// A name that means the same from any working directory.
+pub fn anchored(name: &str) -> String {
+    let is_built_in = |name| Track::BUILT_IN.contains(&name) || Car::built_in_names().any(|known| known == name);
+    let path = split(name).ok().map(|(path, _)| path).filter(|&path| !is_built_in(path) && Path::new(path).is_file());
+    let absolute =
+        path.and_then(|path| Some((path, std::path::absolute(path).ok()?.into_os_string().into_string().ok()?)));
+    absolute.map_or(name.into(), |(path, absolute)| name.replacen(path, &absolute, 1))
+}

@@ -1,0 +1,92 @@
+//! Settings by name, with any objects that they refer to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hairpin_base::{Result, invalid, settings};
+use hairpin_env::driver::Actor;
+use hairpin_policy::Policy;
+use hairpin_track::Track;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+/// Settings that differ from the defaults. They are checked when they are used.
+///
+/// ```
+/// let options = hairpin::Options::new().set("laps", 5).set("opponents", ["line:skill=0.7"]).set("reward.wall", 0.1);
+/// ```
+#[derive(Clone, Default)]
+pub struct Options {
+    pub(crate) values: Map<String, Value>,
+    pub(crate) supplied: Supplied,
+}
+
+/// Tracks and drivers that were given as objects, under the names that stand for them in the settings.
+#[derive(Clone, Default)]
+pub(crate) struct Supplied {
+    pub tracks: BTreeMap<String, Track>,
+    pub actors: BTreeMap<String, Arc<dyn Actor>>,
+}
+
+impl Options {
+    /// No changes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets one key. Dots reach into tables, as in `ppo.epochs`.
+    #[must_use]
+    pub fn set(mut self, key: &str, value: impl Serialize) -> Self {
+        let (head, path) = key.split_once('.').map_or((key, None), |(head, path)| (head, Some(path)));
+        let value = serde_json::to_value(value).unwrap_or_else(|error| error.to_string().into());
+        let nested = path.into_iter().flat_map(|path| path.rsplit('.')).fold(value, |value, key| json!({ key: value }));
+        settings::merge(self.values.entry(head).or_insert(Value::Null), nested);
+        self
+    }
+
+    /// Gives a track a name that these options can use as a `track`.
+    pub fn name_track(&mut self, track: &Track) -> String {
+        let name = format!("{}#{:016x}", track.name(), track.fingerprint());
+        self.supplied.tracks.insert(name.clone(), track.clone());
+        name
+    }
+
+    /// Gives a policy a name that these options can use as a driver.
+    pub fn name_policy(&mut self, policy: &Policy) -> Result<String> {
+        let name = format!("policy#{:016x}", hairpin_base::random::digest(&policy.to_bytes()?));
+        Ok(self.name_actor(name, Arc::new(policy.clone())))
+    }
+
+    #[doc(hidden)]
+    pub fn name_actor(&mut self, name: String, actor: Arc<dyn Actor>) -> String {
+        self.supplied.actors.insert(name.clone(), actor);
+        name
+    }
+
+    /// Removes one key, and reads it.
+    pub(crate) fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>> {
+        let table = self.values.remove(key).map(|value| settings::from_value(json!({ key: value }))).transpose()?;
+        Ok(table.and_then(|mut table: BTreeMap<String, Option<T>>| table.remove(key)?))
+    }
+
+    /// `defaults` with these changes made.
+    pub(crate) fn over<T: Serialize + DeserializeOwned>(&self, defaults: &T) -> Result<T> {
+        let mut values = serde_json::to_value(defaults).map_err(|error| invalid!("{error}"))?;
+        settings::merge(&mut values, self.values.clone().into());
+        settings::from_value(values)
+    }
+}
+
+impl Supplied {
+    /// Adds `newer` objects, and drops those that no name in `wanted` stands for.
+    pub fn updated<'a>(&self, newer: &Self, wanted: impl Iterator<Item = &'a String>) -> Self {
+        let mut kept = Self::default();
+        for name in wanted {
+            let (track, actor) = (newer.tracks.get(name), newer.actors.get(name));
+            kept.tracks.extend(track.or(self.tracks.get(name)).map(|track| (name.clone(), track.clone())));
+            kept.actors.extend(actor.or(self.actors.get(name)).map(|actor| (name.clone(), Arc::clone(actor))));
+        }
+        kept
+    }
+}

@@ -1,0 +1,146 @@
+//! An environment's options, and the defaults of each kind. docs/environments.md explains them.
+
+use hairpin_base::{Result, ensure, simd};
+use hairpin_env::Autoreset;
+use hairpin_race::{Ending, ExtraAction, Grid, Randomise, RewardTerms, Rules, Setup, StartKind};
+use hairpin_track::Track;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::Options;
+
+const DEFAULT_CARS: usize = 8;
+
+/// Every option of an environment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    #[serde(deserialize_with = "one_or_many")]
+    pub track: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub car: Vec<String>,
+    pub num_cars: Option<usize>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub opponents: Vec<String>,
+    pub director: Option<String>,
+    pub laps: Option<u32>,
+    pub start: StartKind,
+    pub grid: Grid,
+    pub max_episode_s: Option<f64>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub end_on: Vec<Ending>,
+    pub reward: RewardTerms,
+    pub randomise: Randomise,
+    pub sensor_noise: f32,
+    #[serde(deserialize_with = "one_or_many")]
+    pub observation: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub extra_actions: Vec<ExtraAction>,
+    pub step_s: f64,
+    pub action_delay_s: f64,
+    pub autoreset_mode: Autoreset,
+    pub threads: Option<usize>,
+}
+
+impl Settings {
+    /// The defaults of `hairpin/TimeTrial-v0`.
+    pub fn time_trial() -> Self {
+        Self {
+            track: vec![Track::BUILT_IN[0].into()],
+            car: vec!["gt3".into()],
+            num_cars: None,
+            opponents: Vec::new(),
+            director: None,
+            laps: None,
+            start: StartKind::Random,
+            grid: Grid::Last,
+            max_episode_s: None,
+            end_on: vec![Ending::Wall, Ending::Stuck, Ending::WrongWay],
+            reward: RewardTerms::default(),
+            randomise: Randomise::default(),
+            sensor_noise: 0.0,
+            observation: vec!["compact".into()],
+            extra_actions: Vec::new(),
+            step_s: 0.1,
+            action_delay_s: 0.0,
+            autoreset_mode: Autoreset::NextStep,
+            threads: None,
+        }
+    }
+
+    /// The defaults of `hairpin/Race-v0`.
+    pub fn race() -> Self {
+        Self {
+            opponents: vec!["line".into()],
+            laps: Some(3),
+            start: StartKind::Grid,
+            end_on: vec![Ending::Stuck, Ending::WrongWay],
+            observation: vec!["compact_race".into()],
+            ..Self::time_trial()
+        }
+    }
+
+    /// The defaults of a race if `options` bring opponents, and otherwise those of a time trial.
+    pub fn defaults_for(options: &Options) -> Result<Self> {
+        Ok(if options.over(&Self::time_trial())?.cars() > 1 { Self::race() } else { Self::time_trial() })
+    }
+
+    /// How many cars race, the player's included.
+    pub fn cars(&self) -> usize {
+        let directed = self.director.as_deref().is_some_and(|name| name != "none");
+        match self.num_cars {
+            _ if self.opponents == ["none"] => 1,
+            Some(cars) => cars,
+            None if self.opponents.is_empty() && !directed => 1,
+            None => DEFAULT_CARS.max(1 + self.opponents.len()),
+        }
+    }
+
+    /// The names that may stand for supplied objects.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.track.iter().chain(&self.opponents)
+    }
+
+    pub fn rules(&self) -> Rules {
+        let Self { laps, max_episode_s, reward, start, grid, randomise, sensor_noise, .. } = *self;
+        Rules { laps, max_episode_s, end_on: self.end_on.clone(), reward, start, grid, randomise, sensor_noise }
+    }
+
+    pub fn setup(&self) -> Result<Setup> {
+        let (observation, extra_actions) = (self.observation.clone(), self.extra_actions.clone());
+        let (step_s, action_delay_s, level) = (self.step_s, self.action_delay_s, simd::chosen_level()?.1);
+        Ok(Setup { observation, extra_actions, step_s, action_delay_s, level })
+    }
+
+    /// Refuses a change to anything that is fixed when an environment is made.
+    pub fn check_change(&self, new: &Self) -> Result<()> {
+        for (key, same) in [
+            ("observation", self.observation == new.observation),
+            ("extra_actions", self.extra_actions == new.extra_actions),
+            ("step_s", self.step_s == new.step_s),
+            ("action_delay_s", self.action_delay_s == new.action_delay_s),
+            ("autoreset_mode", self.autoreset_mode == new.autoreset_mode),
+            ("threads", self.threads == new.threads),
+        ] {
+            ensure!(same, "`{key}` is fixed when an environment is made, and cannot be configured");
+        }
+        Ok(())
+    }
+
+    /// These settings, with what is fixed taken from `fixed`.
+    pub fn within(self, fixed: &Self) -> Self {
+        let Self { observation, extra_actions, step_s, action_delay_s, autoreset_mode, threads, .. } = fixed.clone();
+        Self { observation, extra_actions, step_s, action_delay_s, autoreset_mode, threads, ..self }
+    }
+}
+
+/// Reads a list, or one item as a list of one, or nothing as an empty list.
+fn one_or_many<'de, D: Deserializer<'de>, T: for<'a> Deserialize<'a>>(input: D) -> Result<Vec<T>, D::Error> {
+    let items = match Value::deserialize(input)? {
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        item => vec![item],
+    };
+    items.into_iter().map(|item| serde_json::from_value(item).map_err(D::Error::custom)).collect()
+}
