@@ -41,7 +41,7 @@ impl Layout {
         let nodes = self.nodes(scale);
         let series = Series { len: nodes.len(), closed: self.closed };
         // Blurring eases each straight into its arc, and rounds the crests and dips.
-        let channels = [3, 3, 40, 25, 25, 25].into_iter().enumerate().map(|(channel, radius)| {
+        let channels = [3, 3, 50, 25, 25, 25].into_iter().enumerate().map(|(channel, radius)| {
             series.blurred(&nodes.iter().map(|node| node.channels()[channel]).collect::<Vec<_>>(), radius)
         });
         let channels: Vec<_> = channels.collect();
@@ -74,6 +74,20 @@ impl Layout {
             Arc { radius: arc.radius * shrink, angle: arc.angle, reach: arc.reach * shrink }
         });
         fitted.collect()
+    }
+
+    /// The middle of each corner's arc.
+    pub fn apexes(&self) -> Vec<Xy> {
+        let apexes = self.arcs().into_iter().enumerate().map(|(index, arc)| {
+            let (corner, forward) =
+                (self.corners[index].xy, unit(between(self.corner(index, -1).xy, self.corners[index].xy)));
+            if arc.reach > 0.0 {
+                arc.point(moved(corner, forward, -arc.reach), forward, arc.half_length())
+            } else {
+                corner
+            }
+        });
+        apexes.collect()
     }
 
     /// Nodes `spacing` apart along the straights and arcs.

@@ -117,7 +117,8 @@ impl Survey {
             let square = cross(unit(travel), across(source));
             let is_dense = (0.05 * span..2.0 * span).contains(&distance([0.0; 2], travel));
             let width = if is_dense { square.abs().max(0.5 * span) } else { span };
-            let banking = libm::atan2((pairs[source][0][2] - pairs[source][1][2]) * square.signum(), width);
+            let rise = pairs[source][0][2] - pairs[source][1][2];
+            let banking = if rise.is_nan() { 0.0 } else { libm::atan2(rise * square.signum(), width) };
             Node { xy: centre(source), z: middle(source, 2), widths: [width / 2.0; 2], banking, source }
         });
         Ok(Self { nodes: nodes.collect(), origin: Origin::Edges, ..Self::default() })

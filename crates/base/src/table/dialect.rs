@@ -9,6 +9,8 @@ use crate::{Result, ensure, invalid};
 
 /// In order of preference: the earlier ones are less likely to turn up inside a cell.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', SPACES];
+/// Cells that look like comments, and would take their row with them.
+const SPREADSHEET_ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
 /// How many lines that are not comments are studied. Titles must take up less than half of them.
 const OPENING_LINES: usize = 200;
 const OPENING_BYTES: usize = 1 << 20;
@@ -34,7 +36,8 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 /// The mark that makes this line a comment. A spreadsheet may have put quotes round it.
 fn comment_mark(text: &str) -> Option<&'static str> {
     let start = text.trim_start_matches(|letter| is_padding(letter) || letter == '"');
-    ["#", "//", "%"].into_iter().find(|mark| start.starts_with(mark) && !start.starts_with("#N/A"))
+    let is_error = SPREADSHEET_ERRORS.iter().any(|error| start.starts_with(error));
+    ["#", "//", "%"].into_iter().find(|mark| start.starts_with(mark) && !is_error)
 }
 
 impl Line<'_> {
@@ -67,7 +70,8 @@ impl Dialect {
         let first_data = shape.first_data(&plain);
         let above: Vec<_> = opening.iter().filter(|line| line.number < first_data).copied().collect();
         let header = shape.header(&above);
-        let is_title = |line: &&Line| header.as_ref().is_none_or(|(header, _)| header.number != line.number);
+        let is_title =
+            |line: &&Line| line.is_comment || header.as_ref().is_none_or(|(header, _)| header.number != line.number);
         let notes = above.iter().filter(is_title).map(Line::without_mark).collect();
         let has_plain_header = header.as_ref().is_some_and(|(header, _)| !header.is_comment);
         let numbered = || (1..=shape.cells).map(|number| Column::new(&format!("column {number}"))).collect();
@@ -169,7 +173,11 @@ impl Shape {
             let text = line.is_comment.then(|| line.without_mark())?;
             // Comments are typed by hand, so theirs may not be the data's separator.
             let mut readings = [self.separator].into_iter().chain(SEPARATORS).filter_map(|at| self.names(&text, at));
-            Some((*line, readings.find(|names| names.len() == self.cells)?))
+            // The last columns may be blank throughout, but prose has spaces too.
+            let longer = || {
+                self.names(&text, self.separator).filter(|names| names.len() > self.cells && self.separator != SPACES)
+            };
+            Some((*line, readings.find(|names| names.len() == self.cells).or_else(longer)?))
         });
         match (plain, comment) {
             // Above a comment that fits, a plain line that does not is a title.

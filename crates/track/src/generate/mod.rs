@@ -143,11 +143,12 @@ fn start_on_longest_straight(layout: &mut Layout) {
 /// Lays the track over rolling land, so that parts which are close have much the same height.
 fn landscape(layout: &mut Layout, random: &mut Stream) {
     let steepness = if random.below(4) == 0 { 0.0 } else { random.uniform(0.005, 0.055) };
+    let apexes = layout.apexes();
     for _ in 0..3 {
         let (across, phase) = (direction(random.uniform(0.0, TAU)), random.uniform(0.0, TAU));
         let breadth = random.uniform(110.0, 330.0);
-        for corner in &mut layout.corners {
-            corner.z += steepness * breadth * (libm::sin(phase + dot(across, corner.xy) / breadth) - libm::sin(phase));
+        for (corner, &apex) in layout.corners.iter_mut().zip(&apexes) {
+            corner.z += steepness * breadth * (libm::sin(phase + dot(across, apex) / breadth) - libm::sin(phase));
         }
     }
 }

@@ -13,6 +13,7 @@ use hairpin_base::settings::check_range;
 use hairpin_base::table::Table;
 use hairpin_base::{Context, Result, ensure, files, invalid};
 
+use crate::survey::Survey;
 use crate::{Track, TrackOptions, limits, saved, shape};
 
 const FORMATS: &str = "a track is a table of a centre line or edges, GeoJSON, GPX, JSON points or a fast_lane.ai";
@@ -30,23 +31,22 @@ impl Track {
         options.width.map_or(Ok(()), |width| check_range("width", width, limits::WIDTH))?;
         let bytes = files::read(path, limits::FILE_BYTES)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        read(&name, &bytes, options).within(path.display())
+        let is_json = path.extension().is_some_and(|ending| ending.to_string_lossy().to_lowercase().ends_with("json"));
+        read(&name, &bytes, is_json, options).within(path.display())
     }
 }
 
-fn read(name: &str, bytes: &[u8], options: &TrackOptions) -> Result<Track> {
+fn read(name: &str, bytes: &[u8], is_named_json: bool, options: &TrackOptions) -> Result<Track> {
     if assetto::recognises(bytes) {
         let survey = assetto::read(bytes, options)?;
-        return shape::build(name, crate::survey::Survey { closed: options.closed, ..survey });
+        return shape::build(name, Survey { closed: options.closed, ..survey });
     }
     let text = text_of(bytes)?;
     let start = text.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     let mut name = name.to_owned();
     let mut survey = if start.starts_with('<') {
         gpx::read(&text, options)?
-    } else if start.starts_with('{')
-        || start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']))
-    {
+    } else if starts_like_json(start) || is_named_json && text.contains('{') {
         json::read(&text, options)?
     } else {
         let table = Table::parse(&text)?;
@@ -58,6 +58,11 @@ fn read(name: &str, bytes: &[u8], options: &TrackOptions) -> Result<Track> {
     };
     survey.closed = options.closed.or(survey.closed);
     shape::build(&name, survey)
+}
+
+/// A table may start with a bracket too, as in `[header]`.
+fn starts_like_json(text: &str) -> bool {
+    text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']))
 }
 
 /// The file's text, or why it is not a track.

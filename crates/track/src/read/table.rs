@@ -26,11 +26,9 @@ pub fn read(table: &Table, options: &TrackOptions) -> Result<Survey> {
 
 fn positions(columns: &Columns, side: Side) -> Result<Option<Vec<[f64; 3]>>> {
     let (Some(x), Some(y)) = (columns.numbers(side, X)?, columns.numbers(side, Y)?) else { return Ok(None) };
-    let mut z = columns.numbers(side, Z)?;
-    if z.is_none() {
-        z = columns.numbers(Centre, Z)?;
-    }
-    let z = z.unwrap_or_else(|| vec![0.0; x.len()]);
+    // Where only the centre or one edge has heights, the road is level across.
+    let z = [side, Centre, Left, Right].into_iter().find_map(|side| columns.numbers(side, Z).transpose());
+    let z = z.unwrap_or_else(|| Ok(vec![0.0; x.len()]))?;
     Ok(Some((0..x.len()).map(|row| [x[row], y[row], z[row]]).collect()))
 }
 

@@ -1,7 +1,7 @@
 //! Telling a circuit from a stage, and cutting one lap out of several.
 
 use super::{chords, scale_for, turns};
-use crate::plane::{Xy, between, distance, dot, moved, turn_at, unit};
+use crate::plane::{Xy, between, distance, dot, moved, norm, turn_at, unit};
 use crate::series::largest;
 use crate::survey::Node;
 
@@ -109,18 +109,20 @@ impl<'a> Path<'a> {
         let miss = between(arrival.xy, first.xy);
         let (short, climb) = (dot(miss, forward), first.z - arrival.z);
         let aside = moved(miss, forward, -short);
-        let (length, least) = (end - self.distances[start], 0.3 * scale_for(self.width));
+        let (length, scale) = (end - self.distances[start], scale_for(self.width));
+        // A node just short of the start would put a kink in the spline.
+        let least = 0.4 * distance(first.xy, self.nodes[start + 1].xy).min(self.width);
         let tail = (20.0 * self.width).min(length / 2.0);
         let kept = (start..self.nodes.len()).take_while(|&index| self.distances[index] < end + short - least);
         let mut lap: Vec<_> = kept.map(|index| (self.nodes[index], end - self.distances[index])).collect();
-        // A loop that merely stops a node short of its start has nothing to mend.
-        if short < least {
-            for (node, to_go) in &mut lap {
-                let share = (1.0 - *to_go / tail).clamp(0.0, 1.0);
-                node.xy = moved(node.xy, aside, share * share * (3.0 - 2.0 * share));
-                // A barometer drifts through the whole lap.
-                node.z += climb * (1.0 - *to_go / length);
-            }
+        // A loop that merely stops a node short of its start has nothing to mend, and a chord is always a little
+        // off its arc.
+        let is_aside = norm(aside) > 0.1 * scale;
+        for (node, to_go) in lap.iter_mut().filter(|_| short < least) {
+            let share = (1.0 - *to_go / tail).clamp(0.0, 1.0) * f64::from(is_aside);
+            node.xy = moved(node.xy, aside, share * share * (3.0 - 2.0 * share));
+            // A barometer drifts through the whole lap.
+            node.z += climb * (1.0 - *to_go / length);
         }
         lap.into_iter().map(|(node, _)| node).collect()
     }

@@ -31,37 +31,45 @@ impl Quality {
         let is_gentle = turns.iter().all(|turn| turn.abs() < 0.8);
         let is_sparse = longest > 12.0 && !(is_even && (longest < 16.0 || is_gentle && nodes.len() > 100));
 
-        let measured = position_noise(nodes) / scale;
         // Between sparse points, noise cannot be told from corners unless it makes the chain zigzag. Points placed
         // by eye are good to about half a metre.
         let is_traced = is_sparse && spacing > 8.0;
-        let zigzags = turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
-        let noise_level = match is_traced {
-            true if 3 * zigzags > turns.len() && turns.len() > 60 => (3.5 * measured).min(1.5),
-            true => measured.min(0.5),
-            false => measured,
-        };
-        let floor = match origin {
+        let is_jittery = zigzags(&turns);
+        let measured = position_noise(nodes).max(rounding(nodes)) / scale;
+        let tolerance = match origin {
+            _ if is_traced && is_jittery => (3.5 * measured).clamp(0.2, 1.5),
             Origin::Globe if is_traced => 0.5,
-            Origin::Globe | Origin::Edges => 0.15,
-            _ if is_traced => 0.2,
-            _ if spacing < 1.5 => (20.0 * ripple(nodes, spacing) / scale).clamp(0.006, 0.1),
-            _ => 0.006,
+            _ if is_traced => measured.clamp(0.2, 0.5),
+            Origin::Globe | Origin::Edges => (1.3 * measured).max(0.15),
+            _ if spacing < 1.5 => (1.3 * measured).max((20.0 * ripple(nodes, spacing) / scale).clamp(0.006, 0.1)),
+            _ => (1.3 * measured).max(0.006),
         };
-        let tolerance = noise_level.max(floor);
         let is_clean = tolerance < 0.02;
         // Smoothing over h leaves 0.24 σ √spacing / h^2.5 of noise in the curvature. This leaves a radius of 5 km.
         let quiet = libm::pow(1200.0 * tolerance * spacing.sqrt(), 0.4);
+        let shortest = (2.0 + 1.5 * tolerance).max(0.13 * spacing).min(5.0);
         Self {
             is_sparse,
             tolerance,
-            window: if is_clean || is_traced { 0.0 } else { (2.0 * spacing).min(12.0) },
-            lengths: if is_clean { [1.1, 5.0] } else { [2.0 + 1.5 * tolerance.min(2.0), quiet.clamp(9.0, 25.0)] },
+            window: if is_clean || (is_traced && !is_jittery) { 0.0 } else { (2.0 * spacing).min(12.0) },
+            lengths: if is_clean { [1.1, 5.0] } else { [shortest, quiet.clamp(9.0, 25.0)] },
             keeps_edges: origin == Origin::Edges,
             has_noisy_widths: is_sparse || origin == Origin::Edges || noise(nodes, |node| node.widths) > 0.02 * scale,
             has_noisy_banking: is_sparse || noise(nodes, |node| [node.banking, 0.0]) > 0.002,
         }
     }
+}
+
+/// Whether a chain changes its way of turning far more often than a road does.
+fn zigzags(turns: &[f64]) -> bool {
+    turns.len() > 60 && 3 * turns.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count() > turns.len()
+}
+
+/// The noise of coordinates that are rounded to a grid, which straights along the grid would hide.
+fn rounding(nodes: &[Node]) -> f64 {
+    let is_on =
+        |grid: f64| nodes.iter().flat_map(|node| node.xy).all(|value| libm::remainder(value, grid).abs() < 1e-6);
+    [1.0, 0.5, 0.1].into_iter().find(|&grid| is_on(grid)).map_or(0.0, |grid| grid / 12f64.sqrt())
 }
 
 /// The noise left in points that were smoothed and then sampled densely, which shows only some steps apart. The
@@ -98,7 +106,9 @@ pub fn filled_in(nodes: &[Node], closed: bool, scale: f64) -> Vec<Node> {
             && is_like(turns[index], turns[next])
             && turns[index].abs() < 0.9;
         let widest = largest([0.3, 0.5, 0.7].map(|share| bulge(share).abs()));
-        let restraint = if is_arc { 1.0 } else { (1.2 * scale / widest).min(1.0) };
+        let is_in_corner = chord < 80.0 * scale && turns[index] * turns[next] > 0.02;
+        let allowed = if is_in_corner { 4.0 } else { 1.2 } * scale;
+        let restraint = if is_arc { 1.0 } else { (allowed / widest).min(1.0) };
 
         let normal = left_of(unit(between(nodes[index].xy, nodes[next].xy)));
         let parts = (chord / (2.0 * scale)).ceil() as usize;
@@ -112,7 +122,8 @@ pub fn filled_in(nodes: &[Node], closed: bool, scale: f64) -> Vec<Node> {
 }
 
 /// Smooths evenly spaced nodes in plan, and their widths and banking.
-pub fn fair(nodes: &mut [Node], series: Series, quality: &Quality, scale: f64) {
+pub fn fair(nodes: &mut [Node], closed: bool, quality: &Quality, scale: f64) {
+    let series = Series { len: nodes.len(), closed };
     let given: Vec<_> = nodes.iter().map(|node| node.xy).collect();
     let (faired, strays) = within_tolerance(&given, series, quality, scale);
     for ((node, xy), stray) in nodes.iter_mut().zip(faired).zip(strays) {

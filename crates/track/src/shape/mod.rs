@@ -1,4 +1,4 @@
-//! From a survey to stations. Each stage is a function over a chain of nodes, and they run in this order.
+//! From a survey to stations. Each stage is a function over a chain of nodes, and [`build`] runs them in turn.
 
 mod closure;
 mod fairing;
@@ -48,17 +48,25 @@ pub fn build(name: &str, mut survey: Survey) -> Result<Track> {
     let quality = fairing::Quality::of(&nodes, closed, survey.origin, scale);
     let nodes = if quality.is_sparse { fairing::filled_in(&nodes, closed, scale) } else { nodes };
     let mut nodes = resampled(&nodes, closed, scale);
-    let series = Series { len: nodes.len(), closed };
-    if survey.origin != Origin::Design {
-        fairing::fair(&mut nodes, series, &quality, scale);
-        let is_rough = survey.origin == Origin::Globe || quality.is_sparse || has_whole_heights;
-        relief::smooth(&mut nodes, series, is_rough, scale);
+    let is_designed = survey.origin == Origin::Design;
+    if !is_designed {
+        fairing::fair(&mut nodes, closed, &quality, scale);
     }
-    repair::ease_folds(&mut nodes, series, scale);
+    // A very sharp corner takes more than one round.
+    for _ in 0..4 {
+        if !repair::ease_folds(&mut nodes, closed, scale) {
+            break;
+        }
+        nodes = resampled(&nodes, closed, scale);
+    }
+    if !is_designed {
+        let is_rough = survey.origin == Origin::Globe || quality.is_sparse || has_whole_heights;
+        relief::smooth(&mut nodes, closed, is_rough, scale);
+    }
 
     let (mut stations, sources, step) = stations(&nodes, closed, scale);
     let series = Series { len: stations.len(), closed };
-    check_stations(&stations, &sources, step, &survey)?;
+    check_stations(&stations, &sources, step, closed, &survey)?;
     repair::trim_folds(&mut stations, series, step);
     verges::lay(&mut stations, series, step, scale);
     if !survey.verges.is_empty() {
@@ -86,7 +94,7 @@ fn turns(nodes: &[Node], closed: bool) -> Vec<f64> {
 /// Refuses a chain that is too short, too long or folded flat, before any work is done in proportion to its length.
 fn check_course(nodes: &[Node], closed: bool, width: f64, survey: &Survey) -> Result<()> {
     let chords = chords(nodes, closed);
-    let (length, longest) = (chords.iter().sum::<f64>(), limits::STATIONS as f64 * scale_for(width));
+    let (length, longest) = (chords.iter().sum::<f64>().abs(), limits::STATIONS as f64 * scale_for(width));
     ensure!(
         length >= if closed { 3.0 * width } else { width },
         "the track is only {length:.2} m long, and {width:.2} m wide; x and y are read as metres, \
@@ -106,11 +114,15 @@ fn check_course(nodes: &[Node], closed: bool, width: f64, survey: &Survey) -> Re
     }
 }
 
-fn check_stations(stations: &[Station], sources: &[usize], step: f64, survey: &Survey) -> Result<()> {
+fn check_stations(stations: &[Station], sources: &[usize], step: f64, closed: bool, survey: &Survey) -> Result<()> {
     ensure!(stations.len() <= limits::STATIONS, "the track is over the limit of {} stations", limits::STATIONS);
     for (index, (station, &source)) in stations.iter().zip(sources).enumerate() {
-        let turn = stations.get(index + 1).map_or(0.0, |next| next.heading - station.heading);
-        let fault = if !(station.curvature.abs() * step < 1.0 && turn.abs() < 1.0) {
+        // Where a corner is over within a step or two, stations no longer describe what lies between them.
+        let next = stations.get(index + 1).or(closed.then_some(&stations[0]));
+        let surprise = |next: &Station| {
+            wrapped(next.heading - station.heading - step * station.curvature.midpoint(next.curvature))
+        };
+        let fault = if !(station.curvature.abs() * step < 0.7 && next.map_or(0.0, surprise).abs() < 0.02) {
             let hint =
                 if survey.assumes_width { "; if the track is narrower than assumed, give its width" } else { "" };
             format!("the track turns too sharply to drive{hint}")

@@ -34,7 +34,8 @@ pub fn fill_gaps(nodes: &mut [Node], origin: Origin) {
 }
 
 /// Smooths the heights of evenly spaced nodes: lightly if they are surveyed, and into a plausible road if not.
-pub fn smooth(nodes: &mut [Node], series: Series, is_rough: bool, scale: f64) {
+pub fn smooth(nodes: &mut [Node], closed: bool, is_rough: bool, scale: f64) {
+    let series = Series { len: nodes.len(), closed };
     if nodes.iter().all(|node| (node.z - nodes[0].z).abs() < 1e-9) {
         return;
     }

@@ -4,19 +4,23 @@
 //! First the centre line is moved to a wider radius between the same edges. If that is not enough, as in a U-turn
 //! round a point, the inside edge gives way.
 
-use crate::plane::{Xy, between, cross, distance, left_of, moved, turn_at, unit};
-use crate::series::{Series, weight_for};
+use crate::plane::{Xy, between, cross, distance, dot, left_of, moved, unit};
+use crate::series::{Series, largest, weight_for};
 use crate::station::Station;
 use crate::survey::Node;
 
 /// The most that curvature × inside width may be. At 1 the inside edge shrinks to a point.
 const MOST_FOLD: f64 = 0.9;
+/// Nodes enough for hundreds of hairpins. Beyond them, a scribble's folds are only trimmed, or refused.
+const MOST_REWORKED: usize = 50_000;
 
 /// Moves the centre line of evenly spaced nodes through each folded corner, keeping the edges where they are.
-pub fn ease_folds(nodes: &mut [Node], series: Series, step: f64) {
+/// Says whether any node has moved.
+pub fn ease_folds(nodes: &mut [Node], closed: bool, step: f64) -> bool {
+    let series = Series { len: nodes.len(), closed };
     let excess_at = |nodes: &[Node], index: usize| excess([-1, 0, 1].map(|by| &nodes[series.shifted(index, by)]));
-    let mut index = 0;
-    while index < nodes.len() {
+    let (mut index, mut reworked, mut has_moved) = (0, 0, false);
+    while index < nodes.len() && reworked < MOST_REWORKED {
         if excess_at(nodes, index) == 0.0 {
             index += 1;
             continue;
@@ -28,16 +32,21 @@ pub fn ease_folds(nodes: &mut [Node], series: Series, step: f64) {
         let reach = -(margin as isize)..=(span + margin) as isize;
         let mut window: Vec<_> = reach.map(|by| series.shifted(index, by)).collect();
         window.dedup();
+        reworked += window.len();
 
         let corner: Vec<_> = window.iter().map(|&near| nodes[near]).collect();
-        let width = nodes[index].width() / step;
-        let candidates = [0.05, 0.08, 0.12, 0.17, 0.23, 0.3, 0.4].map(|share| rounded(&corner, share * width));
+        let candidates = [0.5, 0.7, 0.85, 1.0, 1.15, 1.25, 1.4, 1.7].map(|radius| rounded(&corner, radius));
         // The least change wins, unless a larger one saves clearly more of the road.
-        let best =
-            candidates.into_iter().fold(corner, |best, next| if loss(&next) < 0.8 * loss(&best) { next } else { best });
+        let mut best = corner.clone();
+        for candidate in candidates.into_iter().filter(|candidate| is_fair(candidate, &corner)) {
+            if loss(&candidate, step) < 0.8 * loss(&best, step) {
+                (best, has_moved) = (candidate, true);
+            }
+        }
         window.iter().zip(best).for_each(|(&near, node)| nodes[near] = node);
         index += span + 1;
     }
+    has_moved
 }
 
 /// Pulls in the inside edge wherever it still folds.
@@ -61,29 +70,60 @@ fn right_width(station: &mut Station) -> &mut f64 {
     &mut station.width_right
 }
 
-/// How much of the inside width at the middle node would have to be trimmed.
-fn excess([before, node, after]: [&Node; 3]) -> f64 {
+/// The curvature of the circle through three nodes. The straight line back over itself counts as the tightest.
+fn curvature([before, node, after]: [&Node; 3]) -> f64 {
     let (arriving, leaving) = (between(before.xy, node.xy), between(node.xy, after.xy));
-    let (inside, span) = (node.widths[usize::from(cross(arriving, leaving) < 0.0)], distance(before.xy, after.xy));
-    let curvature = 2.0 * cross(unit(arriving), unit(leaving)).abs() / span.max(1e-9);
-    if curvature * inside > MOST_FOLD { inside - MOST_FOLD / curvature } else { 0.0 }
+    let (sine, is_forward) = (cross(unit(arriving), unit(leaving)), dot(arriving, leaving) > 0.0);
+    2.0 * if is_forward { sine } else { sine.signum() } / distance(before.xy, after.xy).max(1e-9)
 }
 
-fn loss(nodes: &[Node]) -> f64 {
-    let trimmed = |three: &[Node]| {
-        let is_cusp = turn_at(three[0].xy, three[1].xy, three[2].xy).abs() > 1.0;
-        if is_cusp { three[1].width() } else { excess([&three[0], &three[1], &three[2]]) }
-    };
-    nodes.windows(3).map(trimmed).fold(0.0, f64::max)
+/// How much of the inside width at the middle node would have to be trimmed.
+fn excess(three: [&Node; 3]) -> f64 {
+    let curvature = curvature(three);
+    (three[1].widths[usize::from(curvature < 0.0)] - MOST_FOLD / curvature.abs()).max(0.0)
 }
 
-/// The corner smoothed over about `length` nodes, with its ends in place and its widths measured afresh.
-fn rounded(corner: &[Node], length: f64) -> Vec<Node> {
-    let series = Series { len: corner.len(), closed: false };
+fn worst(nodes: &[Node], measure: impl Fn([&Node; 3]) -> f64) -> f64 {
+    largest(nodes.windows(3).map(|three| measure([&three[0], &three[1], &three[2]])))
+}
+
+/// The most road that would be trimmed at any node. A turn too sharp for stations to follow counts for far more.
+fn loss(nodes: &[Node], step: f64) -> f64 {
+    worst(nodes, |three| excess(three) + 100.0 * step * (curvature(three).abs() * step - 0.4).max(0.0))
+}
+
+/// A line that hugs the inside edge, or turns on the spot, loses little road but is no centre line.
+fn is_fair(candidate: &[Node], corner: &[Node]) -> bool {
+    let sharpest = |nodes: &[Node]| worst(nodes, |three| curvature(three).abs());
+    let keeps_room = |(new, old): (&Node, &Node)| (0..2).all(|side| new.widths[side] >= 0.35 * old.widths[side]);
+    sharpest(candidate) < 1.15 * sharpest(corner) && candidate.iter().zip(corner).all(keeps_room)
+}
+
+/// The corner with no radius under `radius` times its inside width, its ends in place and its widths measured afresh.
+fn rounded(corner: &[Node], radius: f64) -> Vec<Node> {
     let given: Vec<_> = corner.iter().map(|node| node.xy).collect();
-    let from_end = |index: usize| index.min(corner.len() - 1 - index) as f64;
-    let weight = |index: usize| weight_for(length.min(0.02 + 0.25 * from_end(index)), 2);
-    let line = series.smoothed(&given, &(0..corner.len()).map(weight).collect::<Vec<_>>(), 2);
+    let mut line = given.clone();
+    for _ in 0..200 {
+        // A node that turns too tightly slips towards the middle of its neighbours, which passes the turn on to them.
+        let mut is_settled = true;
+        for index in 1..line.len().saturating_sub(1) {
+            let [before, here, after] = [line[index - 1], line[index], line[index + 1]];
+            let chord = between(before, after);
+            let (middle, normal) = (moved(before, chord, 0.5), left_of(unit(chord)));
+            let sag = dot(normal, between(middle, here));
+            let most = dot(chord, chord) / (8.0 * radius * corner[index].widths[usize::from(sag > 0.0)]);
+            if sag.abs() > 1.01 * most {
+                (line[index], is_settled) = (moved(middle, normal, most.copysign(sag)), false);
+            }
+        }
+        if is_settled {
+            break;
+        }
+    }
+    // Ease each straight into its arc.
+    let from_end = |index: usize| index.min(line.len() - 1 - index) as f64;
+    let weights: Vec<_> = (0..line.len()).map(|index| weight_for((0.02 + 0.1 * from_end(index)).min(0.8), 2)).collect();
+    let line = Series { len: line.len(), closed: false }.smoothed(&line, &weights, 2);
     let nodes = corner.iter().enumerate().map(|(index, node)| {
         let normal = left_of(tangent(&line, index));
         let widths = [0, 1].map(|side| reach_to_edge(corner, &given, index, line[index], normal, side));

@@ -68,7 +68,7 @@ pub fn adopt(stations: &mut [Station], given: impl Iterator<Item = [GivenVerge; 
 
 /// Whether cars go off fast here: in a quick corner, or after a straight of `approach` steps.
 fn needs_gravel(bend: &Bend, approach: usize, scale: f64) -> bool {
-    bend.angle.abs() > 0.6 && (bend.radius > 50.0 * scale || approach > 200)
+    bend.angle.abs() > 0.6 && (bend.radius > 30.0 * scale || approach > 120)
 }
 
 /// Metres from the edge on one side to the centre of the turn, beyond which a wall would fold over itself.

@@ -1,0 +1,3 @@
+//! Tests of `hairpin-base`.
+
+mod table;
