@@ -119,7 +119,9 @@ impl Survey {
             let width = if is_dense { square.abs().max(0.5 * span) } else { span };
             let rise = pairs[source][0][2] - pairs[source][1][2];
             let banking = if rise.is_nan() { 0.0 } else { libm::atan2(rise * square.signum(), width) };
-            Node { xy: centre(source), z: middle(source, 2), widths: [width / 2.0; 2], banking, source }
+            // `max` passes over a missing height.
+            let z = if rise.is_nan() { pairs[source][0][2].max(pairs[source][1][2]) } else { middle(source, 2) };
+            Node { xy: centre(source), z, widths: [width / 2.0; 2], banking, source }
         });
         Ok(Self { nodes: nodes.collect(), origin: Origin::Edges, ..Self::default() })
     }

@@ -103,7 +103,8 @@ fn check_course(nodes: &[Node], closed: bool, width: f64, survey: &Survey) -> Re
     if length > longest {
         let leap = (0..chords.len()).max_by(|&a, &b| chords[a].total_cmp(&chords[b])).unwrap_or(0);
         let message = format!(
-            "the track is {length:.0} m long, over the limit of {longest:.0} m at its width; its longest step is {:.0} m",
+            "the track is {length:.0} m long, over the limit of {longest:.0} m at its width; \
+             its longest step is {:.0} m",
             chords[leap]
         );
         return Err(survey.fault(&nodes[(leap + 1) % nodes.len()], &message));
