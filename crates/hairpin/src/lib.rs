@@ -48,6 +48,7 @@ pub mod internal {
     pub use hairpin_env::driver::Actor;
     pub use hairpin_line::reference_margin;
     pub use hairpin_race::OBSERVATION_BOUND;
+    pub use hairpin_vehicle::TICKS_PER_SECOND;
 
     pub use crate::cli::{ProgressBar, main};
     pub use crate::evaluate::Evaluation;

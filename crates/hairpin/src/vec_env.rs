@@ -113,14 +113,19 @@ impl VecEnv {
 
     /// Resets each environment that has a start. If any is refused, none is reset.
     pub fn reset_each(&mut self, starts: &[Option<Start>]) -> Result<Step<'_>> {
+        self.restart(starts)?;
+        self.observe()
+    }
+
+    /// As [`reset_each`](Self::reset_each), but observes nothing.
+    #[doc(hidden)]
+    pub fn restart(&mut self, starts: &[Option<Start>]) -> Result<()> {
         let mut chosen = HashMap::new();
         let resets =
             starts.iter().map(|start| start.as_ref().map(|start| self.resolve(start, &mut chosen)).transpose());
         let done = resets.collect::<Result<Vec<_>>>().and_then(|resets| self.races.reset(&resets));
         Race::retire_unused(&mut self.races);
-        done?;
-        self.outcomes.fill(Outcome::default());
-        self.observe()
+        done.map(|()| self.outcomes.fill(Outcome::default()))
     }
 
     /// Steps every environment, given a row of actions for each. Entries beyond ±1 are clipped.
@@ -153,6 +158,12 @@ impl VecEnv {
         self.observations.resize(self.num_envs() * self.interface().observation_size(), 0.0);
         self.races.observe(&mut self.observations, &mut self.infos);
         Ok(self.latest())
+    }
+
+    /// As [`observe`](Self::observe), but writes the observations straight into the caller's memory.
+    #[doc(hidden)]
+    pub fn observe_into(&mut self, observations: &mut [f32]) -> Result<()> {
+        self.races.check_started().map(|()| self.races.observe(observations, &mut self.infos))
     }
 
     pub(crate) fn latest(&self) -> Step<'_> {

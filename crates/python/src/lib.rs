@@ -1,0 +1,36 @@
+//! `hairpin._core`: thin bindings. The Python package converts arguments, and holds the documentation.
+
+mod arrays;
+mod env;
+mod error;
+mod jobs;
+mod options;
+mod policy;
+mod track;
+
+use pyo3::prelude::*;
+
+/// burn allocates every tensor, and runs much faster on this than on the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::env::Env;
+    #[pymodule_export]
+    use crate::jobs::{Evaluation, main, train};
+    #[pymodule_export]
+    use crate::options::Options;
+    #[pymodule_export]
+    use crate::policy::Policy;
+    #[pymodule_export]
+    use crate::track::Track;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const OBSERVATION_BOUND: f32 = hairpin::internal::OBSERVATION_BOUND;
+    #[pymodule_export]
+    const TICKS_PER_SECOND: u32 = hairpin::internal::TICKS_PER_SECOND;
+}

@@ -92,7 +92,8 @@ impl Pack {
             runners: vec![Runner::parked(); seats],
             delayed: vec![Controls::default(); delay_ticks],
             chassis: vec![venue.seats[0].entry.chassis; seats],
-            extent: Extent::default(),
+            // An empty lane reads the first two rows of whichever course it is given.
+            extent: Extent { last_row: Lanes::splat(1.0), ..Extent::default() },
         }
     }
 

@@ -1,0 +1,90 @@
+//! Lists of structs as dictionaries of arrays.
+
+use hairpin::{CarState, Info, RewardTerms};
+use numpy::{Element, IntoPyArray, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+/// A dictionary being filled with an array for each field of some rows.
+pub struct Table<'py, 'a, Row> {
+    pub columns: Bound<'py, PyDict>,
+    rows: &'a [Row],
+    shape: Vec<usize>,
+}
+
+impl<'py, 'a, Row> Table<'py, 'a, Row> {
+    pub fn new(py: Python<'py>, rows: &'a [Row], shape: &[usize]) -> Self {
+        Self { columns: PyDict::new(py), rows, shape: shape.to_vec() }
+    }
+
+    pub fn scalar<T: Element>(&self, name: &str, field: impl Fn(&Row) -> T) -> PyResult<()> {
+        self.put(name, self.rows.iter().map(field).collect(), &self.shape)
+    }
+
+    pub fn vector<T: Element, const N: usize>(&self, name: &str, field: impl Fn(&Row) -> [T; N]) -> PyResult<()> {
+        self.put(name, self.rows.iter().flat_map(field).collect(), &[&self.shape[..], &[N]].concat())
+    }
+
+    fn put<T: Element>(&self, name: &str, values: Vec<T>, shape: &[usize]) -> PyResult<()> {
+        let flat = values.into_pyarray(self.columns.py());
+        if shape.len() == 1 { self.columns.set_item(name, flat) } else { self.columns.set_item(name, flat.reshape(shape)?) }
+    }
+}
+
+/// The types are those that Gymnasium's `SyncVectorEnv` makes from Python's numbers.
+pub fn infos<'py>(py: Python<'py>, infos: &[Info], with_terms: bool) -> PyResult<Bound<'py, PyDict>> {
+    let table = Table::new(py, infos, &[infos.len()]);
+    table.scalar("progress_m", |info| info.progress_m)?;
+    table.scalar("laps", |info| i64::from(info.laps))?;
+    table.scalar("last_lap_s", |info| f64::from(info.last_lap_s))?;
+    table.scalar("last_lap_clean", |info| info.last_lap_clean)?;
+    table.scalar("off_course", |info| info.off_course)?;
+    table.scalar("wall_contact", |info| info.wall_contact)?;
+    table.scalar("car_contact", |info| info.car_contact)?;
+    table.scalar("position", |info| i64::from(info.position))?;
+    table.scalar("end_reason", |info| info.end_reason.map_or(0, |reason| reason as i64))?;
+    if with_terms {
+        let terms = Table::new(py, infos, &[infos.len()]);
+        for (index, name) in RewardTerms::NAMES.iter().enumerate() {
+            terms.scalar(name, |info| info.reward_terms.values().nth(index).map_or(0.0, f64::from))?;
+        }
+        table.columns.set_item("reward_terms", terms.columns)?;
+    }
+    Ok(table.columns)
+}
+
+/// Arrays by environment and car. An environment with fewer cars than the rest is filled out with zeros.
+pub fn states(py: Python<'_>, mut envs: Vec<Vec<CarState>>) -> PyResult<Bound<'_, PyDict>> {
+    let shape = [envs.len(), envs.iter().map(Vec::len).max().unwrap_or(0)];
+    envs.iter_mut().for_each(|cars| cars.resize(shape[1], CarState::default()));
+    let cars = envs.concat();
+    let table = Table::new(py, &cars, &shape);
+    table.scalar("present", |car| car.present)?;
+    table.vector("pose", |car| [car.xyz[0], car.xyz[1], car.heading.into()])?;
+    table.scalar("z", |car| car.xyz[2])?;
+    table.vector("velocity", |car| car.velocity)?;
+    table.scalar("speed", |car| car.velocity.iter().map(|part| part * part).sum::<f32>().sqrt())?;
+    table.scalar("yaw_rate", |car| car.yaw_rate)?;
+    table.scalar("steering", |car| car.steering)?;
+    table.vector("controls", |car| car.controls)?;
+    table.scalar("s", |car| car.s)?;
+    table.scalar("offset", |car| car.offset)?;
+    table.scalar("progress_m", |car| car.progress_m)?;
+    table.scalar("slip", |car| car.sideslip)?;
+    table.vector("slip_ratio", |car| car.slip_ratio)?;
+    table.vector("slip_angle", |car| car.slip_angle)?;
+    table.vector("tyre_load", |car| car.tyre_load)?;
+    table.scalar("airborne", |car| car.airborne)?;
+    table.scalar("off_course", |car| car.off_course)?;
+    table.scalar("wall_contact", |car| car.wall_contact)?;
+    table.scalar("car_contact", |car| car.car_contact)?;
+    table.scalar("contacts", |car| i64::from(car.tally.contacts))?;
+    table.vector("tuning", |car| car.tuning)?;
+    table.scalar("time_s", |car| car.tally.time_s)?;
+    table.scalar("position", |car| i64::from(car.tally.position))?;
+    table.scalar("laps", |car| i64::from(car.tally.laps))?;
+    table.scalar("last_lap_s", |car| car.tally.last_lap_s)?;
+    table.scalar("race_s", |car| car.tally.race_s)?;
+    table.scalar("finished", |car| car.tally.finished)?;
+    Ok(table.columns)
+}

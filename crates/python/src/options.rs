@@ -1,0 +1,60 @@
+//! Options, and Python functions as drivers.
+
+use std::sync::Arc;
+
+use hairpin::internal::Actor;
+use hairpin::ndarray::{Array2, ArrayView2};
+use hairpin::{Error, Interface};
+use numpy::{PyReadonlyArray2, ToPyArray};
+use pyo3::prelude::*;
+
+use crate::error::{OrRaise, hold};
+use crate::policy::Policy;
+use crate::track::Track;
+
+#[pyclass(module = "hairpin._core")]
+#[derive(Default)]
+pub struct Options(pub hairpin::Options);
+
+#[pymethods]
+impl Options {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn set(&mut self, key: &str, json: &str) -> PyResult<()> {
+        let value = json.parse::<serde_json::Value>().map_err(|error| Error::invalid(format!("`{key}`: {error}")));
+        self.0 = std::mem::take(&mut self.0).set(key, value.or_raise()?);
+        Ok(())
+    }
+
+    fn name_track(&mut self, track: &Track) -> String {
+        self.0.name_track(&track.0)
+    }
+
+    fn name_policy(&mut self, policy: &Policy) -> PyResult<String> {
+        self.0.name_policy(&policy.0).or_raise()
+    }
+
+    fn name_driver(&mut self, name: String, driver: Py<PyAny>) -> String {
+        self.0.name_actor(name, Arc::new(Function(driver)))
+    }
+}
+
+/// A function from observations and a mask of fresh episodes to a float32 array of actions.
+struct Function(Py<PyAny>);
+
+impl Actor for Function {
+    fn interface(&self) -> Option<&Interface> {
+        None
+    }
+
+    fn act(&self, observations: ArrayView2<f32>, fresh: &[bool]) -> hairpin::Result<Array2<f32>> {
+        let call = |py: Python| -> PyResult<_> {
+            let actions = self.0.bind(py).call1((observations.to_pyarray(py), fresh.to_pyarray(py)))?;
+            Ok(actions.extract::<PyReadonlyArray2<f32>>()?.as_array().to_owned())
+        };
+        Python::attach(|py| call(py).map_err(hold))
+    }
+}

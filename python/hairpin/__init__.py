@@ -1,0 +1,24 @@
+"""A vectorised racing environment: train driving policies, and race them.
+
+Importing this registers ``hairpin/TimeTrial-v0`` and ``hairpin/Race-v0`` with Gymnasium.
+"""
+
+import gymnasium
+
+from hairpin._core import VERSION as _VERSION
+from hairpin._envs import EndReason
+from hairpin._evaluation import Report, evaluate
+from hairpin._policy import Policy
+from hairpin._track import RacingLine, Track
+from hairpin._training import train
+from hairpin.errors import HairpinError
+
+__version__ = _VERSION
+__all__ = ["EndReason", "HairpinError", "Policy", "RacingLine", "Report", "Track", "evaluate", "train"]
+
+for _name in ("TimeTrial", "Race"):
+    gymnasium.register(
+        f"hairpin/{_name}-v0",
+        entry_point=f"hairpin._envs:{_name}Env",
+        vector_entry_point=f"hairpin._envs:{_name}VectorEnv",
+    )

@@ -1,0 +1,102 @@
+"""What a single environment and a batch have in common."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from hairpin import _core, _starts
+from hairpin._arrays import Floats, layout_of
+from hairpin._options import Options
+from hairpin._track import Track
+from hairpin.errors import InputError
+
+FRAME_WIDTH, FRAME_HEIGHT = 640, 480
+
+
+class Simulation:
+    """A batch of worlds in the core. A single environment is a batch of one."""
+
+    render_mode: str | None
+    metadata: dict[str, Any]
+    _is_race = False
+
+    def _open(self, num_envs: int, options: Mapping[str, Any], render_mode: str | None, reward_terms: bool) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        self._options = dict(options)
+        core = _core.Env(self._is_race, _starts.whole("num_envs", num_envs), Options(options).core)
+        self._adopt(core, render_mode, reward_terms)
+
+    def _adopt(self, core: _core.Env, render_mode: str | None, reward_terms: bool) -> None:
+        self._core, self.render_mode, self._reward_terms, self._started = core, render_mode, bool(reward_terms), False
+        self._count, self._interface, self._autoreset = json.loads(core.describe())
+        self._size = sum(part["size"] for part in self._interface["observation"])
+        self.metadata = {**self.metadata, "render_fps": _core.TICKS_PER_SECOND / self._interface["step_ticks"]}
+
+    @property
+    def observation_layout(self) -> dict[str, slice]:
+        """Where each feature lies in an observation."""
+        return layout_of(self._interface)
+
+    @property
+    def action_layout(self) -> dict[str, int]:
+        """The index of each entry of an action."""
+        return {name: index for index, name in enumerate(self._interface["actions"])}
+
+    @property
+    def tracks(self) -> list[Track]:
+        """The track that each environment is on."""
+        return [Track(self._core.track(env)) for env in range(self._count)]
+
+    def state(self, *, final: bool = False) -> dict[str, NDArray[Any]]:
+        """The raw state as arrays of shape (envs, cars, ...), with the agent as car 0.
+
+        With ``final``, an environment that the last step ended and reset is shown as it was at the end.
+        """
+        return self._core.state(bool(final))
+
+    def configure(self, **options: Any) -> None:
+        """Change options, for a curriculum. Each environment takes them up at its next reset."""
+        self._core.configure(Options(options).core)
+        self._options.update(options)
+
+    def snapshot(self) -> bytes:
+        """The whole state of every environment, options included."""
+        return self._core.snapshot()
+
+    def _restore(self, snapshot: bytes) -> Floats:
+        if not isinstance(snapshot, bytes | bytearray | memoryview):
+            raise InputError(f"a snapshot is bytes, not {type(snapshot).__name__}")
+        self._core.restore(bytes(snapshot))
+        self._started = True
+        return self._observe()
+
+    def _spaces(self) -> tuple[Box, Box]:
+        bound, actions = _core.OBSERVATION_BOUND, len(self._interface["actions"])
+        return Box(-bound, bound, (self._size,), np.float32), Box(-1.0, 1.0, (actions,), np.float32)
+
+    def _reset(self, seed: _starts.Seed, options: Mapping[str, Any]) -> None:
+        self._core.reset(_starts.starts(self._count, seed, options, first=not self._started))
+        self._started = True
+
+    def _blank(self) -> Floats:
+        return np.empty((self._count, self._size), np.float32)
+
+    def _observe(self) -> Floats:
+        self._core.observe(observations := self._blank())
+        return observations
+
+    def _frame(self, env: int) -> NDArray[np.uint8]:
+        return self._core.render(env, (FRAME_WIDTH, FRAME_HEIGHT)).reshape(FRAME_HEIGHT, FRAME_WIDTH, 3)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_core": self.snapshot() if self._started else None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _core=_core.Env(self._is_race, state["_count"], Options(state["_options"]).core))
+        if state["_core"] is not None:
+            self._core.restore(state["_core"])

@@ -1,0 +1,82 @@
+"""The arguments of ``reset``, as a start for each environment."""
+
+import operator
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairpin import _core
+from hairpin._arrays import finite, path_of
+from hairpin._track import Track
+from hairpin.errors import InputError
+
+Seed = int | Sequence[int | None] | None
+Start = tuple[int | None, int | str | _core.Track | None, float | None, float | None, float | None]
+
+KEYS = ("track", "s", "offset", "speed", "reset_mask")
+
+
+def starts(count: int, seed: Seed, options: Mapping[str, Any], *, first: bool) -> list[Start | None]:
+    """A start for each environment that is to be reset. Unseeded at ``first``, each gets a seed from the system."""
+    if not isinstance(options, Mapping):
+        raise InputError(f"reset's options must be a dict, not {type(options).__name__}")
+    for key in options:
+        if key not in KEYS:
+            raise InputError(f"unknown reset option `{key}`; expected one of {', '.join(KEYS)}")
+    seeds = [secrets.randbits(64) if first and one is None else one for one in _seeds(count, seed)]
+    tracks = [_track(track) for track in _each("track", options.get("track"), count)]
+    s, offset, speed = (_numbers(key, options.get(key), count) for key in ("s", "offset", "speed"))
+    everyone = zip(seeds, tracks, s, offset, speed, strict=True)
+    return [start if chosen else None for start, chosen in zip(everyone, mask(count, options), strict=True)]
+
+
+def mask(count: int, options: Mapping[str, Any]) -> NDArray[np.bool_]:
+    """Which environments are to be reset."""
+    chosen = np.asarray(options.get("reset_mask", np.ones(count, bool)))
+    if chosen.shape != (count,) or chosen.dtype != bool:
+        raise InputError(f"reset_mask must be {count} booleans, not {chosen.dtype} of shape {chosen.shape}")
+    return chosen
+
+
+def whole(name: str, value: Any) -> int:
+    """A whole number that fits in 64 bits without a sign."""
+    if not hasattr(value, "__index__") or np.ndim(value) or not 0 <= operator.index(value) < 2**64:
+        raise InputError(f"{name} must be a whole number from 0 to 2**64 - 1, not {value!r}")
+    return operator.index(value)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _each(name: str, value: Any, count: int) -> list[Any]:
+    if _is_list(value) and len(value) != count:
+        raise InputError(f"{name} must be one value or one for each of {count} envs, not {len(value)}")
+    return list(value) if _is_list(value) else [value] * count
+
+
+def _seeds(count: int, seed: Seed) -> list[int | None]:
+    if seed is None or _is_list(seed):
+        return [None if one is None else whole("seed", one) for one in _each("seed", seed, count)]
+    base = whole("seed", seed)
+    return [(base + index) % 2**64 for index in range(count)]
+
+
+def _numbers(name: str, value: Any, count: int) -> list[float | None]:
+    values = _each(name, value, count)
+    given = finite(name, [0.0 if one is None else one for one in values])
+    if given.ndim != 1:
+        raise InputError(f"{name} must be one number or one for each env, not shape {given.shape}")
+    return [None if one is None else number for one, number in zip(values, given.tolist(), strict=True)]
+
+
+def _track(track: Any) -> int | str | _core.Track | None:
+    if isinstance(track, Track):
+        return track._core
+    if isinstance(track, str | os.PathLike):
+        return path_of(track)
+    return None if track is None else whole("a track's index", track)
