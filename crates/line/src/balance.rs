@@ -138,6 +138,12 @@ impl Balance {
         2.9 * across / ((1.0 + 1.9 * unused) * self.axles[axle].tyre.stiffness)
     }
 
+    /// The share by which the driven wheels outrun the road.
+    pub fn spin(&self, demand: Demand) -> f32 {
+        let Stance { along, grip, .. } = self.settle(demand, &Stance::default());
+        (0..2).map(|axle| self.axles[axle].drive * self.slip(axle, 0.0, along[axle] / grip[axle])).sum()
+    }
+
     /// The tyres' force along the car's path, and towards the inside of the turn. Wheels that slip point inside
     /// the path, so some of their cornering force is drag.
     pub fn on_path(&self, stance: &Stance) -> [f32; 2] {

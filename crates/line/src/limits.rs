@@ -32,6 +32,7 @@ pub struct Limits {
     rolling_resistance: f32,
     /// The mass over the mass that the engine feels, which includes spinning up the wheels.
     response: f32,
+    wheelbase: f32,
     /// The curvature at full steering lock.
     tightest: f32,
 }
@@ -51,14 +52,25 @@ type Reach = [f32; 3];
 impl Limits {
     /// The limits of this car on tarmac.
     pub fn of(car: &Car) -> Self {
-        let (top_speed, downforce) = (car.speed_limit(), car.downforce_factor() / car.mass);
+        let (balance, rev_limit) = (Balance::of(car), car.speed_limit());
+        let (drag, downforce) = (car.drag_factor() / car.mass, car.downforce_factor() / car.mass);
+        // Driven wheels turn faster than the road goes by, so the engine is further up its range than the speed says.
+        let spin = |speed: f32, pedal: f32| {
+            let downforce = downforce * speed * speed;
+            balance.spin(Demand { load: GRAVITY + downforce, downforce, lateral: 0.0, pedal })
+        };
+        let force = |rim_speed: f32| car.drive_force(rim_speed.min(0.9999 * rev_limit)) / car.mass;
+        let cruising = (drag * rev_limit * rev_limit + car.rolling_resistance * GRAVITY).min(force(rev_limit));
+        let top_speed = rev_limit / (1.0 + spin(rev_limit, cruising));
+        let engine: [f32; SPEED_STEPS + 1] = from_fn(|step| {
+            let speed = top_speed * step as f32 / SPEED_STEPS as f32;
+            force(speed * (1.0 + spin(speed, force(speed))))
+        });
+
         let most_downforce = (downforce * top_speed * top_speed).min(8.0 * GRAVITY);
         let response = car.mass / (car.mass + 4.0 * car.wheel_inertia / (car.wheel_radius * car.wheel_radius));
-        let engine: [f32; SPEED_STEPS + 1] =
-            from_fn(|step| car.drive_force(0.9999 * top_speed * step as f32 / SPEED_STEPS as f32) / car.mass);
-        let pedals =
-            [engine.into_iter().fold(0.0, f32::max), -response * car.brake_torque / car.wheel_radius / car.mass];
-        let balance = Balance::of(car);
+        let brakes = response * car.brake_torque / (car.wheel_radius * car.mass);
+        let pedals = [engine.into_iter().fold(0.0, f32::max), -brakes];
         let envelopes = (1..=4 + (most_downforce / LOAD_STEP) as usize).map(|step| {
             // Load beyond the car's weight mostly comes from its wings, which have their own balance.
             let load = step as f32 * LOAD_STEP;
@@ -69,22 +81,23 @@ impl Limits {
             envelopes: envelopes.collect(),
             engine,
             top_speed,
-            drag: car.drag_factor() / car.mass,
+            drag,
             downforce,
             rolling_resistance: car.rolling_resistance,
             response,
+            wheelbase: car.wheelbase,
             tightest: libm::sinf(car.steering_lock) / car.wheelbase,
         }
     }
 
-    /// The limits of a driver who uses only these shares of the cornering and the braking.
-    pub fn using(&self, cornering: f32, braking: f32) -> Self {
+    /// The limits of a driver who keeps some in hand: a share of the `cornering`, and shares of the `braking` in a
+    /// straight line and in the hardest turn.
+    pub fn less(&self, cornering: f32, [straight, turning]: [f32; 2]) -> Self {
         let mut limits = self.clone();
         for envelope in &mut limits.envelopes {
-            let full = envelope.clone();
-            envelope.cornering *= cornering;
-            for (step, reach) in envelope.reach.iter_mut().enumerate() {
-                *reach = [reach[0], full.at(cornering * step as f32 / TURN_STEPS as f32)[1], reach[2] * braking];
+            envelope.cornering *= 1.0 - cornering;
+            for (step, [_, _, braking]) in envelope.reach.iter_mut().enumerate() {
+                *braking *= 1.0 - blend(straight, turning, step as f32 / TURN_STEPS as f32);
             }
         }
         limits
@@ -114,11 +127,24 @@ impl Limits {
         from_fn(|pedal| load * blend(lighter[pedal], heavier[pedal], share))
     }
 
+    /// The factor by which a tight turn asks more of the front tyres, since steering turns their force aside.
+    #[inline]
+    pub fn steering_cost(&self, curvature: f32) -> f32 {
+        let angle = (self.wheelbase * curvature.abs()).min(1.0);
+        1.0 + 0.6 * angle * angle
+    }
+
+    /// The fastest that the gearing allows, in m/s.
+    pub fn top_speed(&self) -> f32 {
+        self.top_speed
+    }
+
     /// The highest and lowest accelerations at a place, at this speed squared.
     #[inline]
     pub(crate) fn accelerations(&self, place: &Place, squared: f32) -> [f32; 2] {
         let load = (place.load(squared) + self.downforce * squared).max(0.01);
-        let [driving, coasting, braking] = self.reach(load, place.lateral(squared));
+        let [driving, coasting, braking] =
+            self.reach(load, place.lateral(squared) * self.steering_cost(place.curvature));
         let resistance = self.drag * squared + self.rolling_resistance * load + place.climb;
         let powered = (self.engine(squared.sqrt()) + coasting - resistance) * self.response;
         [powered.min(driving - resistance), braking - resistance]
@@ -126,8 +152,9 @@ impl Limits {
 
     /// The square of the highest speed at which the car can hold the path at a place.
     pub(crate) fn corner_limit(&self, place: &Place) -> f32 {
+        let cost = self.steering_cost(place.curvature);
         let spare = |squared: f32| {
-            self.cornering(place.load(squared) + self.downforce * squared) - place.lateral(squared).abs()
+            self.cornering(place.load(squared) + self.downforce * squared) - cost * place.lateral(squared).abs()
         };
         // Spare grip is concave in speed squared, so secants from above close on its last zero from above.
         let top = self.top_speed * self.top_speed;

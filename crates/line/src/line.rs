@@ -68,7 +68,7 @@ impl RacingLine {
     /// It is an error if the margin is negative or NaN, or if the track is anywhere narrower than twice it.
     pub fn optimise(track: &Track, car: &Car, margin: f64) -> Result<Self> {
         let (corridor, limits) = (Corridor::inside(track, margin)?, Limits::of(car));
-        Ok(Self::along(corridor.line(&limits, Effort::Fastest), &limits))
+        Ok(Self::along(corridor.line(&limits, Effort::Full), &limits))
     }
 
     /// The line of the reference lap, which pace is measured against. Its margin is 0.7 m for the gt3, and in

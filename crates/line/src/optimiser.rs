@@ -19,12 +19,9 @@ use crate::limits::Limits;
 use crate::path::{Chord, Path, cross, dot, neighbour, places};
 use crate::profile::{Cost, Profile};
 
-/// Rounds with even weights, and then with the speed profile's. More gain under 0.05% of a lap.
-const SMOOTHING_ROUNDS: usize = 10;
-const TIMED_ROUNDS: usize = 24;
-/// The barrier's first weight, as a share of the time from one gate to the next, and what is left after each round.
+/// The barrier's first weight, as a share of the time from one gate to the next, and the share of that left at the end.
 const FIRST_BARRIER: f64 = 0.1;
-const BARRIER_KEPT: f64 = 0.85;
+const LAST_BARRIER: f64 = 0.004;
 /// Seconds that a car takes to settle into a turn. The speed profile knows nothing of that, so a line pays for
 /// changing its cornering force faster.
 const SETTLING: f64 = 0.2;
@@ -34,10 +31,10 @@ const LEAST_BENDING: f64 = 0.002;
 /// How long to work on a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// Only make it smooth.
-    Smooth,
-    /// Make it as fast as can be.
-    Fastest,
+    /// Under half of the work, for a slightly slower lap.
+    Quick,
+    /// As much as gains anything.
+    Full,
 }
 
 /// The state of the search.
@@ -55,18 +52,20 @@ struct Search<'a> {
 impl Corridor {
     /// The best line in this corridor for a car with these limits.
     pub fn line(&self, limits: &Limits, effort: Effort) -> Path {
+        let (even_rounds, timed_rounds) = match effort {
+            Effort::Quick => (7, 7),
+            Effort::Full => (10, 24),
+        };
         let mut search = Search::new(self, limits);
-        (0..SMOOTHING_ROUNDS).for_each(|_| search.step());
-        if effort == Effort::Smooth {
-            return self.path(&search.offsets);
-        }
+        let kept = libm::pow(LAST_BARRIER, 1.0 / f64::from(even_rounds + timed_rounds));
+        (0..even_rounds).for_each(|_| search.step(kept));
         let mut best = (f64::INFINITY, search.offsets.clone());
-        for round in 0..TIMED_ROUNDS {
-            let time = search.reweigh(limits, 3.0 / (6 + round) as f64);
+        for round in 0..timed_rounds {
+            let time = search.reweigh(limits, 3.0 / f64::from(6 + round));
             if time < best.0 {
                 best = (time, search.offsets.clone());
             }
-            search.step();
+            search.step(kept);
         }
         self.path(&best.1)
     }
@@ -111,9 +110,9 @@ impl<'a> Search<'a> {
     }
 
     /// One Newton step on the weighted sum less `barrier` times the logarithm of each gap to the corridor's sides.
-    fn step(&mut self) {
+    fn step(&mut self, barrier_kept: f64) {
         let (mut sum, barrier) = (self.weighted_sum(), self.barrier);
-        self.barrier *= BARRIER_KEPT;
+        self.barrier *= barrier_kept;
         let gaps: Vec<[f64; 2]> = (self.offsets.iter().zip(&self.corridor.bounds))
             .map(|(offset, [least, most])| [offset - least, most - offset])
             .collect();
