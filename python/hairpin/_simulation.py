@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from hairpin import _core, _starts
@@ -75,7 +75,7 @@ class Simulation:
         self._started = True
         return self._observe()
 
-    def _spaces(self) -> tuple[Box, Box]:
+    def _spaces(self) -> tuple[Space[Any], Space[Any]]:
         bound, actions = _core.OBSERVATION_BOUND, len(self._interface["actions"])
         return Box(-bound, bound, (self._size,), np.float32), Box(-1.0, 1.0, (actions,), np.float32)
 

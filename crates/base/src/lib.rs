@@ -5,8 +5,8 @@ pub mod files;
 pub mod random;
 pub mod settings;
 pub mod simd;
+pub mod table;
 pub mod tensors;
 pub mod threads;
-pub mod table;
 
 pub use error::{Context, Error, ErrorKind, Result};

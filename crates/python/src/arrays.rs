@@ -27,7 +27,11 @@ impl<'py, 'a, Row> Table<'py, 'a, Row> {
 
     fn put<T: Element>(&self, name: &str, values: Vec<T>, shape: &[usize]) -> PyResult<()> {
         let flat = values.into_pyarray(self.columns.py());
-        if shape.len() == 1 { self.columns.set_item(name, flat) } else { self.columns.set_item(name, flat.reshape(shape)?) }
+        if shape.len() == 1 {
+            self.columns.set_item(name, flat)
+        } else {
+            self.columns.set_item(name, flat.reshape(shape)?)
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! A track as the kernels read it: tables of floats about its own middle, a row for each station.
 
+use std::sync::Arc;
+
 use hairpin_base::columns;
-use hairpin_base::simd::{LANES, Lanes, Simd, Wide, gather};
+use hairpin_base::simd::{LANES, Lanes, Simd, Wide, blend, gather, gather_pairs};
 use hairpin_track::{Station, Surface, Track};
 
 /// Grip and further rolling drag, as a share of load.
@@ -45,7 +47,7 @@ pub struct Course {
     pub(crate) spine: Vec<[f32; 4]>,
     /// Heights of the left and right edges, and two unused.
     pub(crate) edge_heights: Vec<[f32; 4]>,
-    /// The centre line's heading without wrapping, padded so that four can be read from any row.
+    /// The centre line's heading without wrapping.
     pub(crate) headings: Vec<f32>,
 }
 
@@ -69,7 +71,6 @@ impl Course {
             };
             course.push(station, neighbours);
         }
-        course.headings.extend([0.0; 3]);
         course
     }
 
@@ -126,7 +127,7 @@ columns! {
 }
 
 impl Extent {
-    pub fn set(&mut self, lane: usize, course: &Course) {
+    fn set(&mut self, lane: usize, course: &Course) {
         let (track, last) = (&course.track, course.spine.len() - 1);
         let closed = f32::from(track.is_closed());
         self.length[lane] = track.length() as f32;
@@ -155,52 +156,79 @@ impl Extent {
 }
 
 /// Each lane's course.
-pub struct Courses<'a> {
-    pub lanes: [&'a Course; LANES],
-    pub extent: &'a Extent,
+#[derive(Clone)]
+pub struct Courses {
+    pub lanes: [Arc<Course>; LANES],
+    pub extent: Extent,
 }
 
 /// A point between two rows of each lane's tables.
 pub struct Between<S: Simd> {
-    rows: [i32; LANES],
+    rows: [u32; LANES],
     /// From 0 at the first row to 1 at the second, and beyond at the ends of an open stage.
     share: Wide<S>,
     /// Whole laps that were taken off.
     pub laps: Wide<S>,
 }
 
-impl Courses<'_> {
+impl Courses {
+    /// The same course in every lane.
+    pub fn all(course: &Arc<Course>) -> Self {
+        let mut extent = Extent::default();
+        (0..LANES).for_each(|lane| extent.set(lane, course));
+        Self { lanes: std::array::from_fn(|_| Arc::clone(course)), extent }
+    }
+
+    pub fn set(&mut self, lane: usize, course: &Arc<Course>) {
+        // Threads that kept counting references to one course would fight over its cache line.
+        if !Arc::ptr_eq(&self.lanes[lane], course) {
+            self.lanes[lane] = Arc::clone(course);
+            self.extent.set(lane, course);
+        }
+    }
+
+    /// One of the tables, for each lane.
+    #[inline(always)]
+    pub fn tables<Row>(&self, table: impl Fn(&Course) -> &[Row]) -> [&[Row]; LANES] {
+        std::array::from_fn(|lane| table(&self.lanes[lane]))
+    }
+
     #[inline(always)]
     pub fn between<S: Simd>(&self, s: Wide<S>) -> Between<S> {
-        let (s, laps) = self.extent.wrap(s);
-        let exact = s * self.extent.per_step;
+        let laps = (s * self.extent.per_period - 0.5).round();
+        let exact = (s - laps * self.extent.period) * self.extent.per_step;
         let row = (exact - 0.5).round().clamp(0.0, self.extent.last_row.load(s.simd()) - 1.0);
         Between { rows: row.indices(), share: exact - row, laps }
     }
+}
 
-    /// The centre line's heading, without wrapping within a lap.
+impl<S: Simd> Between<S> {
+    /// The two rows that it lies between in one lane.
     #[inline(always)]
-    pub fn heading<S: Simd>(&self, at: &Between<S>) -> Wide<S> {
-        let [from, to, ..] = gather(
-            at.share.simd(),
-            #[inline(always)]
-            |lane| *self.lanes[lane].headings[at.rows[lane] as u32 as usize..].first_chunk().expect("it is padded"),
-        );
-        from + (to - from) * at.share.clamp(0.0, 1.0)
+    fn around<Row: Copy>(&self, tables: &[&[Row]; LANES], lane: usize) -> [Row; 2] {
+        let row = self.rows[lane] as usize;
+        *tables[lane][row..row + 2].as_array().expect("two rows")
     }
 
-    /// One of the tables, interpolated.
+    /// A table of single numbers, interpolated. Beyond a stage's ends it keeps the end's value.
     #[inline(always)]
-    pub fn read<S: Simd>(&self, at: &Between<S>, table: impl Fn(&Course) -> &[[f32; 4]]) -> [Wide<S>; 4] {
-        let share = at.share.store();
-        gather(
-            at.share.simd(),
+    pub fn one(&self, tables: &[&[f32]; LANES]) -> Wide<S> {
+        let [from, to] = gather_pairs(
+            self.share.simd(),
             #[inline(always)]
-            |lane| {
-                let rows = &table(self.lanes[lane])[at.rows[lane] as u32 as usize..][..2];
-                let blend = |part: usize| rows[0][part] + (rows[1][part] - rows[0][part]) * share[lane];
-                [blend(0), blend(1), blend(2), blend(3)]
-            },
+            |lane| self.around(tables, lane),
+        );
+        from + (to - from) * self.share.clamp(0.0, 1.0)
+    }
+
+    /// A table of four numbers to a row, interpolated. Beyond a stage's ends it runs straight on.
+    #[inline(always)]
+    pub fn four(&self, tables: &[&[[f32; 4]]; LANES]) -> [Wide<S>; 4] {
+        let (simd, share) = (self.share.simd(), self.share.store());
+        gather(
+            simd,
+            #[inline(always)]
+            |lane| blend(simd, self.around(tables, lane), share[lane]),
         )
     }
 }

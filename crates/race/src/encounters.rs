@@ -21,8 +21,9 @@ const SAME_CONTACT: f32 = 30.0;
 /// Keeps each car between the walls. A wall is a limit on the offset, so no speed can tunnel through it.
 #[inline(always)]
 pub fn meet_walls<S: Simd>(simd: S, runner: &mut Runner, chassis: &Chassis) {
-    let reach = chassis.half_size[0].load(simd) * 2.0 + chassis.half_size[1];
-    let place = &runner.place;
+    let (place, [length, width]) = (&runner.place, chassis.half_size);
+    let bulge = (length.load(simd) + width).squared() * place.curvature.load(simd).abs();
+    let reach = place.alignment[1].load(simd).abs() * length + width + bulge;
     let close = (reach + place.offset).gt(place.wall[0]) | (reach - place.offset).gt(place.wall[1]);
     for lane in (close & runner.present.load(simd).gt(0.0)).lanes() {
         meet_wall(runner, chassis, lane);

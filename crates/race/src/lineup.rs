@@ -2,11 +2,11 @@
 
 use hairpin_base::random::Stream;
 use hairpin_base::settings::check_range;
-use hairpin_base::simd::{Columns, LANES, Level, Wide, dispatch};
+use hairpin_base::simd::{Columns, Level, Wide, dispatch};
 use hairpin_base::{Result, ensure};
-use hairpin_vehicle::Tuning;
+use hairpin_vehicle::{Chassis, Tuning};
 
-use crate::course::{Courses, Extent};
+use crate::course::Courses;
 use crate::pack::{Pack, Runner};
 use crate::place::locate;
 use crate::timing::NEVER;
@@ -133,7 +133,8 @@ impl Lineup {
             (incidents.off_course_age[lane], incidents.wall_age[lane], incidents.contact_age[lane]) =
                 (NEVER, NEVER, NEVER);
             let speed = if entered { self.speed } else { 0.0 };
-            put_down(runner, lane, venue, seat, (self.spots[seat], speed), level);
+            put_down(runner, lane, venue, seat, self.spots[seat], speed);
+            find_footing(runner, lane, &pack.chassis[index], &pack.courses, level);
         }
         for seat in 0..pack.runners.len() {
             pack.runners[seat].laps.start[lane] = pack.distance(seat, lane) as f32;
@@ -141,20 +142,19 @@ impl Lineup {
     }
 }
 
-fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, pose: ([f64; 2], f64), level: Level) {
-    let (([s, offset], speed), course, chassis) = (pose, &*venue.course, &venue.seats[seat].entry.chassis);
+fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, [s, offset]: [f64; 2], speed: f64) {
+    let (course, chassis) = (&*venue.course, &venue.seats[seat].entry.chassis);
     let (station, point) = (course.track.at(s), course.track.point(s, offset));
     let position = [0, 1, 2].map(|axis| (point[axis] - course.origin[axis]) as f32);
     let heading = station.heading.rem_euclid(std::f64::consts::TAU);
     runner.body.place(lane, chassis, position, heading as f32, station.slope as f32, speed as f32);
     runner.place.s[lane] = s as f32;
+}
 
-    // The kernel works on every lane, so it runs on a copy, and only this lane is kept.
-    let mut extent = Extent::default();
-    extent.set(lane, course);
-    let courses = Courses { lanes: [course; LANES], extent: &extent };
+/// Finds one lane's place and ground. The kernel works on every lane, so it runs on a copy, and only this one is kept.
+fn find_footing(runner: &mut Runner, lane: usize, chassis: &Chassis, courses: &Courses, level: Level) {
     let (mut place, mut ground) = (runner.place, runner.ground);
-    dispatch!(level, simd => locate(&courses, Wide::new(simd, 0.0), chassis, &runner.body, &mut place, &mut ground));
+    dispatch!(level, simd => locate(courses, Wide::new(simd, 0.0), chassis, &runner.body, &mut place, &mut ground));
     runner.place.copy_lane(&place, lane);
     runner.ground.copy_lane(&ground, lane);
 }

@@ -1,15 +1,16 @@
 //! The state of sixteen races.
 
 use hairpin_base::columns;
-use hairpin_base::simd::{Columns, Lanes};
+use hairpin_base::simd::{Columns, LANES, Lanes};
 use hairpin_env::StoredPack;
 use hairpin_env::driver::MEMORY;
 use hairpin_vehicle::{Body, Chassis, Controls, Ground, Tuning};
 
-use crate::Venue;
-use crate::course::Extent;
+use crate::course::Courses;
 use crate::place::Place;
+use crate::scoring::Criteria;
 use crate::timing::{Incidents, Laps};
+use crate::{Rules, Venue};
 
 columns! {
     /// What each race has one of.
@@ -29,9 +30,8 @@ columns! {
         pub furthest: Lanes,
         /// The progress and the tick at which the player last counted as moving on.
         pub landmark: [Lanes; 2],
-        /// The sum of the player's leads over nearby rivals, and its change in the last step.
+        /// The sum of the player's leads over nearby rivals.
         pub lead: Lanes,
-        pub passing: Lanes,
         /// Why the last step ended the episode, or 0.
         pub ending: Lanes,
     }
@@ -69,9 +69,12 @@ pub struct Pack {
     pub(crate) runners: Vec<Runner>,
     /// The player's controls on their way to the car, a tick apart, oldest first.
     pub(crate) delayed: Vec<Controls>,
-    /// These two follow from each race's venue, so snapshots leave them out.
+    /// The rest follows from each race's venue and rules, so snapshots leave it out.
     pub(crate) chassis: Vec<Chassis>,
-    pub(crate) extent: Extent,
+    pub(crate) courses: Courses,
+    pub(crate) criteria: Criteria,
+    /// Whether the caller's actions drive the player.
+    pub(crate) manual: [bool; LANES],
 }
 
 impl Runner {
@@ -92,27 +95,32 @@ impl Pack {
             runners: vec![Runner::parked(); seats],
             delayed: vec![Controls::default(); delay_ticks],
             chassis: vec![venue.seats[0].entry.chassis; seats],
-            // An empty lane reads the first two rows of whichever course it is given.
-            extent: Extent { last_row: Lanes::splat(1.0), ..Extent::default() },
+            courses: Courses::all(&venue.course),
+            criteria: Criteria::default(),
+            manual: [false; LANES],
         }
     }
 
     /// Gives one lane the constants of its venue.
-    pub(crate) fn furnish(&mut self, lane: usize, venue: &Venue) {
-        self.extent.set(lane, &venue.course);
+    pub(crate) fn furnish(&mut self, lane: usize, venue: &Venue, rules: &Rules) {
+        self.courses.set(lane, &venue.course);
+        self.criteria.set(lane, venue, rules);
+        self.manual[lane] = venue.seats[0].driver.is_none();
         for (seat, chassis) in self.chassis.iter_mut().enumerate() {
             chassis.copy_lane(&venue.seats.get(seat).unwrap_or(&venue.seats[0]).entry.chassis, lane);
         }
     }
 
     /// Metres from the line that one car has covered; negative on the grid.
+    #[inline]
     pub(crate) fn distance(&self, seat: usize, lane: usize) -> f64 {
         let place = &self.runners[seat].place;
-        f64::from(place.wraps[lane]) * f64::from(self.extent.period[lane])
+        f64::from(place.wraps[lane]) * f64::from(self.courses.extent.period[lane])
             + (f64::from(place.s[lane]) - f64::from(self.marshal.line[lane]))
     }
 
     /// Metres that one car has come since the start.
+    #[inline]
     pub(crate) fn progress(&self, seat: usize, lane: usize) -> f64 {
         self.distance(seat, lane) - f64::from(self.runners[seat].laps.start[lane])
     }
@@ -125,12 +133,15 @@ impl Pack {
 
 impl Clone for Pack {
     fn clone(&self) -> Self {
-        Self { runners: self.runners.clone(), delayed: self.delayed.clone(), chassis: self.chassis.clone(), ..*self }
+        let (runners, delayed, chassis) = (self.runners.clone(), self.delayed.clone(), self.chassis.clone());
+        Self { runners, delayed, chassis, courses: self.courses.clone(), ..*self }
     }
 
     /// Keeps the allocations, since same-step resets copy packs as they run.
     fn clone_from(&mut self, source: &Self) {
-        (self.worlds, self.marshal, self.extent) = (source.worlds, source.marshal, source.extent);
+        (self.worlds, self.marshal) = (source.worlds, source.marshal);
+        (self.criteria, self.manual) = (source.criteria, source.manual);
+        (0..LANES).for_each(|lane| self.courses.set(lane, &source.courses.lanes[lane]));
         self.runners.clone_from(&source.runners);
         self.delayed.clone_from(&source.delayed);
         self.chassis.clone_from(&source.chassis);

@@ -76,7 +76,7 @@ pub fn direct(pack: &mut Pack, lane: usize, venue: &Venue, director: &dyn Direct
     if !(pack.marshal.tick[lane] as u32).is_multiple_of(DIRECTOR_PERIOD) {
         return;
     }
-    let (player, race) = (pack.distance(0, lane), pack.marshal.laps[lane] * pack.extent.length[lane]);
+    let (player, race) = (pack.distance(0, lane), pack.marshal.laps[lane] * pack.courses.extent.length[lane]);
     let race_share = if race > 0.0 { (player as f32 / race).clamp(0.0, 1.0) } else { 0.0 };
     for seat in 1..venue.seats.len() {
         let standing = Standing { lead: (pack.distance(seat, lane) - player) as f32, race_share };

@@ -41,11 +41,11 @@ pub fn locate<S: Simd>(
     place: &mut Place,
     ground: &mut Ground,
 ) {
-    let (simd, extent) = (travelled.simd(), courses.extent);
+    let (simd, extent) = (travelled.simd(), &courses.extent);
     let (guess, laps) = extent.wrap(travelled + place.s);
     let row = (guess * extent.per_step).round().clamp(0.0, extent.last_row);
     let mut sections: [&Section; LANES] = [&courses.lanes[0].sections[0]; LANES];
-    for ((section, course), row) in sections.iter_mut().zip(courses.lanes).zip(row.indices()) {
+    for ((section, course), row) in sections.iter_mut().zip(&courses.lanes).zip(row.indices()) {
         *section = &course.sections[row as usize];
     }
 

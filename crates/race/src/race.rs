@@ -11,7 +11,6 @@ use hairpin_vehicle::{TICK, TICKS_PER_SECOND};
 use serde::{Deserialize, Serialize};
 
 use crate::actors::Role;
-use crate::course::Courses;
 use crate::lineup::Lineup;
 use crate::pack::{Pack, Runner};
 use crate::sensors::Sensors;
@@ -157,23 +156,20 @@ impl Race {
         self.interface.step_ticks
     }
 
+    #[inline]
     fn staged(&self, index: usize) -> &Staged {
         self.scenarios[index].as_ref().expect("a scenario stays while a race follows it")
     }
 
-    /// A lane beyond the last race holds a parked car, on the first race's track.
+    #[inline]
     fn staged_in(&self, pack: &Pack, lane: usize) -> (&Staged, &Venue) {
-        let lane = if lane < pack.worlds { lane } else { 0 };
         let staged = self.staged(pack.marshal.scenario[lane] as usize);
         (staged, &staged.scenario.venues[pack.marshal.venue[lane] as usize])
     }
 
+    #[inline]
     pub(crate) fn venue(&self, pack: &Pack, lane: usize) -> &Venue {
         self.staged_in(pack, lane).1
-    }
-
-    fn courses<'a>(&'a self, pack: &Pack) -> [&'a crate::Course; LANES] {
-        std::array::from_fn(|lane| &*self.staged_in(pack, lane).1.course)
     }
 
     /// The scenario and the venue that a start leads to.
@@ -185,8 +181,9 @@ impl Race {
 
     /// Writes what one seat of each race observes.
     pub(crate) fn observe_seat(&self, sensors: &Sensors, pack: &Pack, seat: usize, rows: &mut [f32]) {
-        sensors.observe(self.level, pack, seat, &Courses { lanes: self.courses(pack), extent: &pack.extent }, rows);
-        for (lane, row) in rows.chunks_mut(sensors.size()).enumerate().filter(|_| seat == 0) {
+        sensors.observe(self.level, pack, seat, rows);
+        let noisy = seat == 0 && self.scenarios.iter().flatten().any(|staged| staged.scenario.rules.sensor_noise > 0.0);
+        for (lane, row) in rows.chunks_mut(sensors.size()).enumerate().take_while(|_| noisy) {
             let deviation = self.staged_in(pack, lane).0.scenario.rules.sensor_noise;
             if deviation > 0.0 {
                 let seed = (pack.marshal.noise[0][lane] as u64) << 24 | pack.marshal.noise[1][lane] as u64;
@@ -208,9 +205,9 @@ impl Race {
 
 /// One tick of sixteen races: controls, physics, then rules.
 #[inline(always)]
-fn tick<S: Simd>(simd: S, pack: &mut Pack, courses: [&crate::Course; LANES]) {
-    let Pack { marshal, runners, delayed, chassis, extent, .. } = pack;
-    let courses = Courses { lanes: courses, extent };
+fn tick<S: Simd>(simd: S, pack: &mut Pack) {
+    let Pack { marshal, runners, delayed, chassis, courses, .. } = pack;
+    let extent = &courses.extent;
     for (seat, (runner, chassis)) in runners.iter_mut().zip(&*chassis).enumerate() {
         let mut controls = runner.controls;
         if seat == 0 && !delayed.is_empty() {
@@ -219,7 +216,7 @@ fn tick<S: Simd>(simd: S, pack: &mut Pack, courses: [&crate::Course; LANES]) {
         }
         hairpin_vehicle::tick(simd, chassis, &runner.tuning, &controls, &runner.ground, &mut runner.body);
         let (before, travelled) = (runner.place.s, place::speed_along(simd, &runner.body, &runner.place) * TICK);
-        place::locate(&courses, travelled, chassis, &runner.body, &mut runner.place, &mut runner.ground);
+        place::locate(courses, travelled, chassis, &runner.body, &mut runner.place, &mut runner.ground);
         timing::keep_time(runner, extent.shortest(runner.place.s.load(simd) - before), marshal, extent);
         encounters::meet_walls(simd, runner, chassis);
     }
@@ -261,9 +258,9 @@ impl World for Race {
         (marshal.noise[0][lane], marshal.noise[1][lane]) = ((noise >> 40) as f32, (noise & 0xff_ffff) as f32);
         marshal.laps[lane] = venue.laps(rules).unwrap_or(0) as f32;
         pack.delayed.iter_mut().for_each(|controls| controls.clear_lane(lane));
-        pack.furnish(lane, venue);
+        pack.furnish(lane, venue, rules);
         Lineup::draw(venue, rules, random, start).place(pack, lane, venue, rules, random, self.level);
-        pack.marshal.lead[lane] = scoring::lead(pack, lane);
+        pack.marshal.lead[lane] = dispatch!(self.level, simd => scoring::lead(simd, pack).store()[lane]);
     }
 
     fn ticks_between_consults(&self) -> u32 {
@@ -286,7 +283,7 @@ impl World for Race {
 
     fn begin_step(&self, pack: &mut Pack, actions: &[f32]) {
         for (lane, action) in actions.chunks(self.interface.actions.len()).enumerate() {
-            if self.venue(pack, lane).seats[0].driver.is_none() {
+            if pack.manual[lane] {
                 pilots::obey(&mut pack.runners[0].controls, lane, command(action));
             }
         }
@@ -294,29 +291,24 @@ impl World for Race {
     }
 
     fn advance(&self, pack: &mut Pack, ticks: u32) {
-        let courses = self.courses(pack);
         let scripted = self.scenarios.iter().flatten().any(|staged| staged.scripted);
         for _ in 0..ticks {
             if scripted {
                 self.ask_scripts(pack);
             }
-            dispatch!(self.level, simd => tick(simd, pack, courses));
+            dispatch!(self.level, simd => tick(simd, pack));
         }
     }
 
     fn end_step(&self, pack: &mut Pack) -> [Outcome; LANES] {
-        let mut outcomes = [Outcome::default(); LANES];
-        for (lane, outcome) in outcomes.iter_mut().enumerate().take(pack.worlds) {
-            let (staged, venue) = self.staged_in(pack, lane);
-            *outcome = scoring::score(pack, lane, self.step_ticks(), venue, &staged.scenario.rules);
-        }
-        outcomes
+        dispatch!(self.level, simd => scoring::score(simd, pack, self.step_ticks() as f32))
     }
 
     fn observe(&self, pack: &Pack, observations: &mut [f32]) {
         self.observe_seat(&self.sensors, pack, 0, observations);
     }
 
+    #[inline]
     fn info(&self, pack: &Pack, lane: usize) -> Info {
         report::info(pack, lane, self.step_ticks())
     }

@@ -132,6 +132,7 @@ fn pack_of(races: &Races, index: usize, ended: bool) -> &Pack {
     if ended { races.final_pack(index) } else { &races.packs[index / LANES] }
 }
 
+#[inline]
 pub fn info(pack: &Pack, lane: usize, ticks: u32) -> Info {
     use Ending::{Contact, Finished, OffCourse, Stuck, TimeLimit, Wall, WrongWay};
     let (laps, incidents) = (&pack.runners[0].laps, &pack.runners[0].incidents);
@@ -144,9 +145,9 @@ pub fn info(pack: &Pack, lane: usize, ticks: u32) -> Info {
         off_course: incidents.off_course_age[lane] < ticks as f32,
         wall_contact: incidents.wall_age[lane] < ticks as f32,
         car_contact: incidents.contact_age[lane] < ticks as f32,
-        position: position(pack, 0, lane),
+        position: if pack.runners.len() > 1 { position(pack, 0, lane) } else { 1 },
         end_reason: endings.get((pack.marshal.ending[lane] as usize).wrapping_sub(1)).copied(),
-        reward_terms: scoring::terms(pack, lane, ticks),
+        reward_terms: scoring::terms(pack, lane),
     }
 }
 

@@ -59,16 +59,18 @@ pub fn restore(races: &mut Races, bytes: &[u8], cook: impl Fn(&str) -> Result<Sc
 
     let seats = notes.seats.min(MAX_CARS);
     let venue = |scenario: usize, venue: usize| {
-        let found = scenarios.get(scenario).and_then(|staged| staged.as_ref()?.scenario.venues.get(venue));
-        found.filter(|venue| venue.seats.len() <= seats).ok_or_else(|| invalid!("the snapshot is damaged"))
+        let scenario = scenarios.get(scenario).and_then(|staged| Some(&staged.as_ref()?.scenario));
+        let found = scenario.and_then(|scenario| Some((scenario.venues.get(venue)?, &scenario.rules)));
+        found.filter(|(venue, _)| venue.seats.len() <= seats).ok_or_else(|| invalid!("the snapshot is damaged"))
     };
-    let (current, first) = (notes.current, venue(notes.current, 0)?);
+    let (current, first) = (notes.current, venue(notes.current, 0)?.0);
     let count = races.count();
     let sizes = (0..count).step_by(LANES).map(|start| LANES.min(count - start));
     let packs = sizes.map(|worlds| Pack::parked(worlds, first, seats, race.delay_ticks)).collect();
     races.restore(snapshot, packs, |pack| {
         for lane in 0..pack.worlds {
-            pack.furnish(lane, venue(pack.marshal.scenario[lane] as usize, pack.marshal.venue[lane] as usize)?);
+            let (venue, rules) = venue(pack.marshal.scenario[lane] as usize, pack.marshal.venue[lane] as usize)?;
+            pack.furnish(lane, venue, rules);
         }
         Ok(())
     })?;

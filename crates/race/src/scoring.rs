@@ -1,5 +1,7 @@
 //! The player's reward, and the end of its episode.
 
+use hairpin_base::columns;
+use hairpin_base::simd::{LANES, Lanes, Simd, Wide};
 use hairpin_env::Outcome;
 use hairpin_vehicle::TICKS_PER_SECOND;
 
@@ -7,51 +9,109 @@ use crate::pack::Pack;
 use crate::{Ending, RewardTerms, Rules, Venue};
 
 /// The player's lead counts for passing from 40 m behind a rival to 20 m ahead of it.
-const PASSING_RANGE: [f64; 2] = [-40.0, 20.0];
+const PASSING_RANGE: [f32; 2] = [-40.0, 20.0];
 const STUCK_TICKS: f32 = 5.0 * TICKS_PER_SECOND as f32;
 const WRONG_WAY_LENGTHS: f32 = 5.0;
+/// The endings that `end_on` can name. If several come in one step, the first counts.
+const MISHAPS: [Ending; 5] = [Ending::Wall, Ending::Contact, Ending::OffCourse, Ending::WrongWay, Ending::Stuck];
+
+columns! {
+    /// How each race is scored.
+    pub struct Criteria {
+        /// In the order of [`RewardTerms::values`].
+        weights: [Lanes; 6],
+        /// 1 for each mishap that ends the episode.
+        fatal: [Lanes; MISHAPS.len()],
+        time_limit: Lanes,
+    }
+}
+
+impl Criteria {
+    pub fn set(&mut self, lane: usize, venue: &Venue, rules: &Rules) {
+        self.weights.iter_mut().zip(rules.reward.values()).for_each(|(column, weight)| column[lane] = weight);
+        self.fatal
+            .iter_mut()
+            .zip(MISHAPS)
+            .for_each(|(column, mishap)| column[lane] = rules.end_on.contains(&mishap).into());
+        self.time_limit[lane] = venue.time_limit(rules);
+    }
+}
 
 /// The sum of the player's leads. Rewarding its change pays nothing for dropping back and passing again.
-pub fn lead(pack: &Pack, lane: usize) -> f32 {
-    let lead = |seat| (pack.distance(0, lane) - pack.distance(seat, lane)).clamp(PASSING_RANGE[0], PASSING_RANGE[1]);
-    pack.seats(lane).skip(1).fold(0.0, |sum, seat| sum + lead(seat) as f32)
-}
-
-/// The unweighted terms of a step of `ticks`.
-pub fn terms(pack: &Pack, lane: usize, ticks: u32) -> RewardTerms {
-    let incidents = &pack.runners[0].incidents;
-    let [progress, off_course, wall, tyre_slip] = [0, 1, 2, 3].map(|term| incidents.terms[term][lane]);
-    let contact = if incidents.contact_age[lane] < ticks as f32 { -1.0 } else { 0.0 };
-    RewardTerms { progress, off_course, wall, tyre_slip, passing: pack.marshal.passing[lane], contact }
-}
-
-/// Scores a step of `ticks` in one race.
-pub fn score(pack: &mut Pack, lane: usize, ticks: u32, venue: &Venue, rules: &Rules) -> Outcome {
-    let lead = lead(pack, lane);
-    pack.marshal.passing[lane] = lead - std::mem::replace(&mut pack.marshal.lead[lane], lead);
-    let reward = terms(pack, lane, ticks).values().zip(rules.reward.values()).map(|(term, weight)| term * weight).sum();
-    let ending = ending(pack, lane, ticks, venue, rules);
-    pack.marshal.ending[lane] = ending.map_or(0.0, |ending| f32::from(ending as u8));
-    let truncated = ending == Some(Ending::TimeLimit);
-    Outcome { reward, terminated: ending.is_some() && !truncated, truncated }
-}
-
-fn ending(pack: &mut Pack, lane: usize, ticks: u32, venue: &Venue, rules: &Rules) -> Option<Ending> {
-    let (progress, length) = (pack.progress(0, lane) as f32, venue.seats[0].entry.car.length);
-    let (marshal, player) = (&mut pack.marshal, &pack.runners[0]);
-    let tick = marshal.tick[lane];
-    marshal.furthest[lane] = marshal.furthest[lane].max(progress);
-    if progress > marshal.landmark[0][lane] + length {
-        (marshal.landmark[0][lane], marshal.landmark[1][lane]) = (progress, tick);
+#[inline(always)]
+pub fn lead<S: Simd>(simd: S, pack: &Pack) -> Wide<S> {
+    let (player, mut sum) = (&pack.runners[0].place, Wide::new(simd, 0.0));
+    for rival in &pack.runners[1..] {
+        let laps = player.wraps.load(simd) - rival.place.wraps;
+        let lead = laps * pack.courses.extent.period + (player.s.load(simd) - rival.place.s);
+        sum += rival.entered.load(simd).gt(0.0).then(lead.clamp(PASSING_RANGE[0], PASSING_RANGE[1]));
     }
-    let happened = |ending: &Ending| match ending {
-        Ending::OffCourse => player.incidents.off_course_age[lane] < ticks as f32,
-        Ending::Wall => player.incidents.wall_age[lane] < ticks as f32,
-        Ending::Contact => player.incidents.contact_age[lane] < ticks as f32,
-        Ending::Stuck => tick - marshal.landmark[1][lane] >= STUCK_TICKS,
-        Ending::WrongWay => progress < marshal.furthest[lane] - WRONG_WAY_LENGTHS * length,
-        Ending::Finished => player.laps.finished[lane] > 0.0,
-        Ending::TimeLimit => tick >= venue.time_limit(rules),
-    };
-    [Ending::Finished].iter().chain(&rules.end_on).chain(&[Ending::TimeLimit]).copied().find(happened)
+    sum
+}
+
+/// The unweighted terms of one race's last step.
+#[inline]
+pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
+    let [progress, off_course, wall, tyre_slip, passing, contact] = &pack.runners[0].incidents.terms;
+    RewardTerms {
+        progress: progress[lane],
+        off_course: off_course[lane],
+        wall: wall[lane],
+        tyre_slip: tyre_slip[lane],
+        passing: passing[lane],
+        contact: contact[lane],
+    }
+}
+
+/// Scores a step of `ticks`.
+#[inline(always)]
+pub fn score<S: Simd>(simd: S, pack: &mut Pack, ticks: f32) -> [Outcome; LANES] {
+    let (lead, incidents) = (lead(simd, pack), &mut pack.runners[0].incidents);
+    incidents.terms[4] = (lead - pack.marshal.lead).store();
+    incidents.terms[5] = incidents.contact_age.load(simd).lt(ticks).then(-1.0).store();
+    pack.marshal.lead = lead.store();
+    let mut reward = Wide::new(simd, 0.0);
+    for (term, weight) in incidents.terms.iter().zip(&pack.criteria.weights) {
+        reward += term.load(simd) * *weight;
+    }
+    pack.marshal.ending = ending(simd, pack, ticks).store();
+
+    let (mut outcomes, reward) = ([Outcome::default(); LANES], reward.store());
+    for (lane, outcome) in outcomes.iter_mut().enumerate() {
+        let ending = pack.marshal.ending[lane];
+        let truncated = ending == code(Ending::TimeLimit);
+        *outcome = Outcome { reward: reward[lane], terminated: ending > 0.0 && !truncated, truncated };
+    }
+    outcomes
+}
+
+/// Each race's reason to end, or 0.
+#[inline(always)]
+fn ending<S: Simd>(simd: S, pack: &mut Pack, ticks: f32) -> Wide<S> {
+    let (marshal, player) = (&mut pack.marshal, &pack.runners[0]);
+    let (tick, length) = (marshal.tick.load(simd), pack.chassis[0].half_size[0].load(simd) * 2.0);
+    let distance =
+        player.place.wraps.load(simd) * pack.courses.extent.period + (player.place.s.load(simd) - marshal.line);
+    let progress = distance - player.laps.start;
+    let moved_on = progress.gt(length + marshal.landmark[0]);
+    marshal.furthest = progress.max(marshal.furthest).store();
+    marshal.landmark =
+        [moved_on.select(progress, marshal.landmark[0]).store(), moved_on.select(tick, marshal.landmark[1]).store()];
+
+    let happened = [
+        player.incidents.wall_age.load(simd).lt(ticks),
+        player.incidents.contact_age.load(simd).lt(ticks),
+        player.incidents.off_course_age.load(simd).lt(ticks),
+        (progress + length * WRONG_WAY_LENGTHS).lt(marshal.furthest),
+        !(tick - marshal.landmark[1]).lt(STUCK_TICKS),
+    ];
+    let mut ending = (!tick.lt(pack.criteria.time_limit)).then(code(Ending::TimeLimit));
+    for index in (0..MISHAPS.len()).rev() {
+        ending = (happened[index] & pack.criteria.fatal[index].load(simd).gt(0.0)).select(code(MISHAPS[index]), ending);
+    }
+    player.laps.finished.load(simd).gt(0.0).select(code(Ending::Finished), ending)
+}
+
+fn code(ending: Ending) -> f32 {
+    f32::from(ending as u8)
 }

@@ -46,8 +46,8 @@ columns! {
         /// Ticks with no rival near, and with its power or grip changed by a director.
         pub alone: Lanes,
         pub assisted: Lanes,
-        /// The reward's terms over the step so far: progress, off course, wall and tyre slip.
-        pub terms: [Lanes; 4],
+        /// The reward's terms over the step so far: progress, off course, wall, tyre slip, passing and contact.
+        pub terms: [Lanes; 6],
     }
 }
 
@@ -60,7 +60,7 @@ pub fn keep_time<S: Simd>(runner: &mut Runner, gained: Wide<S>, marshal: &Marsha
     incidents.off_course_age = off_course.select(0.0, incidents.off_course_age.load(simd) + 1.0).store();
     incidents.wall_age += Wide::new(simd, 1.0);
     incidents.contact_age += Wide::new(simd, 1.0);
-    laps.spoiled = off_course.select(1.0, laps.spoiled).store();
+    laps.spoiled = off_course.then(1.0).max(laps.spoiled).store();
 
     let speed_squared = body.velocity[0].load(simd).squared() + body.velocity[1].load(simd).squared();
     let mut slip = Wide::new(simd, 0.0);

@@ -60,7 +60,7 @@ impl Chassis {
     /// The same car in every lane.
     pub fn of(car: &Car) -> Self {
         let all = Lanes::splat;
-        let axle = |position, roll: f32, drive, brake: f32, tyre| Axle {
+        let axle = |position: f32, roll: f32, drive, brake: f32, tyre| Axle {
             position: all(position),
             roll: all(roll * car.centre_height / car.track_width),
             drive: all(drive),

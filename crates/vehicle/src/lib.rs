@@ -11,6 +11,7 @@ mod drivetrain;
 mod rig;
 mod step;
 mod tyre;
+mod wheels;
 
 pub use body::{Body, Controls, Ground, Tuning};
 pub use car::{Car, Drive};

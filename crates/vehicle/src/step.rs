@@ -6,7 +6,7 @@
 
 use hairpin_base::simd::{Lanes, Mask, Simd, Wide};
 
-use crate::tyre::Wheel;
+use crate::wheels::{self, Motion};
 use crate::{Body, Chassis, Controls, GRAVITY, Ground, TICK, Tuning};
 
 /// Share of a change in force that reaches the tyres' loads each tick: a lag of 50 ms.
@@ -34,14 +34,23 @@ pub fn tick<S: Simd>(simd: S, car: &Chassis, tuning: &Tuning, controls: &Control
     body.airborne = new_up.gt(falling).select(0.0, 1.0).store();
 
     let motion = Motion { velocity: [forward, left], mass, support, downforce };
-    let tyres = roll_wheels(car, tuning, controls, ground, &motion, body);
+    let tyres = wheels::roll(car, tuning, controls, ground, &motion, body);
+
+    // At low speed the tyres damp yaw faster than a tick. So their forces are taken at the yaw rate part of the way
+    // through it: half way, which is second-order accurate, or further where that would overshoot.
+    let per_inertia = per_mass * TICK / car.gyration;
+    let stiffness = tyres.yaw_damping * per_inertia;
+    let part = 1.0 - 1.0 / stiffness.max(2.0);
+    let yaw_change = tyres.moment * per_inertia / (1.0 + part * stiffness);
+    let ahead = part * yaw_change;
+    let force = [tyres.force[0] - tyres.yaw_coupling[0] * ahead, tyres.force[1] - tyres.yaw_coupling[1] * ahead];
 
     // Drag and rolling resistance slow the car, and at most stop it.
     let speed = (forward.squared() + left.squared()).sqrt();
     let resistance = speed * car.drag * tuning.drag + tyres.rolling_drag / (speed + 1e-6);
     let kept = (1.0 - resistance * per_mass * TICK).max(0.0);
     let pull = [frame.forward[2] * (-GRAVITY * TICK), frame.left[2] * (-GRAVITY * TICK)];
-    let push = [tyres.force[0] * per_mass, tyres.force[1] * per_mass];
+    let push = [force[0] * per_mass, force[1] * per_mass];
 
     // A slip model only slows a car, so on a hill it would creep for ever. Static friction holds it instead.
     let sliding = ((forward + pull[0]).squared() + (left + pull[1]).squared()).sqrt();
@@ -52,12 +61,7 @@ pub fn tick<S: Simd>(simd: S, car: &Chassis, tuning: &Tuning, controls: &Control
     follow(&mut body.felt[0], push[0]);
     follow(&mut body.felt[1], push[1]);
 
-    // The tyres damp yaw by `stiffness` each tick. Dividing by this integrates that damping to second order while it
-    // is mild, and never overshoots when it is not.
-    let per_inertia = per_mass * TICK / car.gyration;
-    let stiffness = tyres.yaw_damping * per_inertia;
-    let yaw_rate = body.yaw_rate + tyres.moment * per_inertia / (1.0 + 0.5 * stiffness).max(stiffness);
-    turn(body, moving.then(yaw_rate.within(MOST_YAW_RATE).flushed()));
+    turn(body, moving.then((yaw_change + body.yaw_rate).within(MOST_YAW_RATE).flushed()));
 
     body.position[2] = (clearance + ground.height).store();
     travel(body, frame.to_world([new_forward, new_left, new_up]), moving);
@@ -104,109 +108,6 @@ impl<S: Simd> Frame<S> {
         }
         world
     }
-}
-
-/// What the wheels need to know of the body.
-struct Motion<S: Simd> {
-    /// Forward and left.
-    velocity: [Wide<S>; 2],
-    mass: Wide<S>,
-    /// The ground's push over mass.
-    support: Wide<S>,
-    downforce: Wide<S>,
-}
-
-/// What the four tyres do to the body.
-struct Tyres<S: Simd> {
-    /// Forward and left.
-    force: [Wide<S>; 2],
-    moment: Wide<S>,
-    /// N m for each rad/s of yaw rate.
-    yaw_damping: Wide<S>,
-    rolling_drag: Wide<S>,
-    /// The most outside force that they could hold the car still against.
-    holding: Wide<S>,
-}
-
-#[inline(always)]
-fn roll_wheels<S: Simd>(
-    car: &Chassis,
-    tuning: &Tuning,
-    controls: &Controls,
-    ground: &Ground,
-    motion: &Motion<S>,
-    body: &mut Body,
-) -> Tyres<S> {
-    let simd = motion.mass.simd();
-    let zero = Wide::new(simd, 0.0);
-    let steered = steer(simd, car, controls, body).sin_cos();
-    let engine = engine_force(simd, car, controls, body) * tuning.power;
-    let (yaw_rate, half_track) = (body.yaw_rate.load(simd), car.half_track.load(simd));
-    let total = motion.mass * motion.support;
-    let front = (total - motion.downforce) * car.front_weight + motion.downforce * car.front_downforce;
-    let front = (front - motion.mass * body.felt[0] * car.pitch).clamp(0.0, total);
-
-    let mut sum = Tyres { force: [zero; 2], moment: zero, yaw_damping: zero, rolling_drag: zero, holding: zero };
-    for (index, axle) in car.axles.iter().enumerate() {
-        let (axle_load, (sin, cos)) = if index == 0 { (front, steered) } else { (total - front, (zero, zero + 1.0)) };
-        let transfer = (motion.mass * body.felt[1] * axle.roll).within(0.5 * axle_load);
-        let drive_transfer = transfer * car.differential_lock / (axle_load + 1e-6);
-        let sideways = motion.velocity[1] + yaw_rate * axle.position;
-        // Slower than this, the tyres would more than cancel their slip in a tick, and the car would shake.
-        let grip_rate = motion.support.max(GRAVITY) * axle.rubber.friction * tuning.grip;
-        let crawl = grip_rate * TICK / axle.rubber.compliance;
-        let lever_squared = axle.position.load(simd).squared() + half_track.squared();
-
-        for (wheel, side) in [(2 * index, 1.0), (2 * index + 1, -1.0)] {
-            let load = 0.5 * axle_load - side * transfer;
-            let ahead = motion.velocity[0] - side * half_track * yaw_rate;
-            let velocity = [ahead * cos + sideways * sin, sideways * cos - ahead * sin];
-            let acting = Wheel {
-                velocity,
-                rim_speed: body.rim_speed[wheel].load(simd),
-                rolling_speed: velocity[0].abs().max(crawl),
-                grip: axle.rubber.grip(load) * tuning.grip * ground.grip[wheel],
-                drive: engine * axle.drive * (0.5 - side * drive_transfer),
-                brake: axle.brake.load(simd) * controls.brake,
-                inertia: car.wheel_inertia.load(simd),
-                rev_limits: [car.engine.reverse_limit.load(simd), car.engine.forward_limit.load(simd)],
-                spin_allowance: car.spin_allowance.load(simd),
-                lock_allowance: car.lock_allowance.load(simd),
-            };
-            let rolled = acting.roll(&axle.rubber);
-            let [along, across] = rolled.force;
-            let force = [along * cos - across * sin, along * sin + across * cos];
-            let rolling_drag = load * (car.rolling_resistance.load(simd) + ground.drag[wheel]);
-            sum.force = [sum.force[0] + force[0], sum.force[1] + force[1]];
-            sum.moment += force[1] * axle.position - side * half_track * force[0];
-            sum.yaw_damping += rolled.damping * lever_squared;
-            sum.rolling_drag += rolling_drag;
-            sum.holding += (acting.brake + rolling_drag - acting.drive.abs()).min(acting.grip);
-
-            let per_speed = 1.0 / acting.rolling_speed;
-            body.rim_speed[wheel] = rolled.rim_speed.flushed().store();
-            body.load[wheel] = load.store();
-            body.slip_ratio[wheel] = ((rolled.rim_speed - velocity[0]) * per_speed).store();
-            body.side_slip[wheel] = (velocity[1] * per_speed).store();
-        }
-    }
-    sum
-}
-
-/// Turns the front wheels towards the angle asked for, and returns their mean angle over the tick.
-#[inline(always)]
-fn steer<S: Simd>(simd: S, car: &Chassis, controls: &Controls, body: &mut Body) -> Wide<S> {
-    let change = (controls.steer.load(simd) * car.steering_lock - body.steering).within(car.steering_per_tick);
-    body.steering += change;
-    body.steering - 0.5 * change
-}
-
-#[inline(always)]
-fn engine_force<S: Simd>(simd: S, car: &Chassis, controls: &Controls, body: &Body) -> Wide<S> {
-    let [front, rear] = &car.axles;
-    let rims = &body.rim_speed;
-    let driven = (rims[0].load(simd) + rims[1]) * front.drive + (rims[2].load(simd) + rims[3]) * rear.drive;
-    car.engine.force(0.5 * driven) * controls.throttle * (1.0 - controls.reverse.load(simd) * 2.0)
 }
 
 /// Moves a lagging value towards `target`, and returns it.

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 pub use columns::{Columns, Lanes};
 pub use fearless_simd::{Level, Simd, dispatch};
-pub use shuffle::{gather, scatter};
+pub use shuffle::{blend, gather, gather_pairs, scatter};
 pub use wide::{Mask, Operand, Wide};
 
 use crate::{Result, settings};

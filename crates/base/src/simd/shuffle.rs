@@ -1,8 +1,9 @@
 //! Between rows of a table and lanes, four numbers at a time.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x16};
 
-use super::{LANES, Wide};
+use super::{LANES, Lanes, Wide};
 
 /// Turns a row of four numbers for each lane into four vectors.
 #[inline(always)]
@@ -20,16 +21,32 @@ pub fn gather<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [Wide<S>; 4]
     columns
 }
 
-/// Turns four vectors into a row of four numbers for each lane.
+/// The row that lies `share` of the way from one row to another.
 #[inline(always)]
-pub fn scatter<S: Simd>(simd: S, columns: &[super::Lanes; 4]) -> [[f32; 4]; LANES] {
-    let mut rows = [[0.0; 16]; 4];
-    for (quarter, rows) in rows.iter_mut().enumerate() {
-        let mut blocks = [fearless_simd::f32x4::splat(simd, 0.0); 4];
-        for (block, column) in blocks.iter_mut().zip(columns) {
-            *block = fearless_simd::f32x4::from_slice(simd, &column[4 * quarter..][..4]);
-        }
-        simd.store_four_interleaved_f32x4(blocks, rows);
+pub fn blend<S: Simd>(simd: S, [from, to]: [[f32; 4]; 2], share: f32) -> [f32; 4] {
+    let (from, to) = (f32x4::load_array(simd, from), f32x4::load_array(simd, to));
+    (from + (to - from) * share).to_array()
+}
+
+/// Turns a pair of numbers for each lane into two vectors.
+#[inline(always)]
+pub fn gather_pairs<S: Simd>(simd: S, pair: impl Fn(usize) -> [f32; 2]) -> [Wide<S>; 2] {
+    let mut pairs = [[0.0; 2]; LANES];
+    for (lane, slot) in pairs.iter_mut().enumerate() {
+        *slot = pair(lane);
     }
+    let [low, high]: [[f32; LANES]; 2] = bytemuck::cast(pairs);
+    let (first, second) = f32x16::load_array(simd, low).deinterleave(f32x16::load_array(simd, high));
+    [Wide(first), Wide(second)]
+}
+
+/// Turns one quarter of four vectors into a row of four numbers for each of its four lanes.
+#[inline(always)]
+pub fn scatter<S: Simd>(simd: S, columns: &[Lanes; 4], quarter: usize) -> [[f32; 4]; 4] {
+    let (mut blocks, mut rows) = ([f32x4::splat(simd, 0.0); 4], [0.0; 16]);
+    for (block, column) in blocks.iter_mut().zip(columns) {
+        *block = f32x4::from_slice(simd, &column[quarter % 4 * 4..][..4]);
+    }
+    simd.store_four_interleaved_f32x4(blocks, &mut rows);
     bytemuck::cast(rows)
 }

@@ -8,6 +8,9 @@ use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use super::{LANES, Lanes};
 
+/// x86's minimum and maximum are exactly a comparison and a choice. Other processors' treat zeros and NaN otherwise.
+const X86: bool = cfg!(any(target_arch = "x86", target_arch = "x86_64"));
+
 /// Sixteen floats. The other side of an operator may be a `Wide`, stored [`Lanes`] or one `f32`.
 #[derive(Clone, Copy)]
 pub struct Wide<S: Simd>(pub(super) f32x16<S>);
@@ -133,13 +136,13 @@ impl<S: Simd> Wide<S> {
     /// The smaller of the two.
     #[inline(always)]
     pub fn min(self, other: impl Operand<S>) -> Self {
-        self.lt(other).select(self, other)
+        if X86 { Self(self.0.min(other.widen(self.simd()).0)) } else { self.lt(other).select(self, other) }
     }
 
     /// The larger of the two.
     #[inline(always)]
     pub fn max(self, other: impl Operand<S>) -> Self {
-        self.gt(other).select(self, other)
+        if X86 { Self(self.0.max(other.widen(self.simd()).0)) } else { self.gt(other).select(self, other) }
     }
 
     /// Held between `low` and `high`.
@@ -194,11 +197,11 @@ impl<S: Simd> Wide<S> {
 
     /// The whole part of each value, for values from 0 to 2³¹.
     #[inline(always)]
-    pub fn indices(self) -> [i32; LANES] {
-        self.0.to_int::<i32x16<S>>().to_array()
+    pub fn indices(self) -> [u32; LANES] {
+        bytemuck::cast(self.0.to_int::<i32x16<S>>().to_array())
     }
 
-    /// Sine and cosine, to 2e-6 for angles within ±π/2.
+    /// Sine and cosine, to 2e-5 for angles within ±π/2.
     #[inline(always)]
     pub fn sin_cos(self) -> (Self, Self) {
         let square = self.squared();

@@ -1,3 +1,5 @@
 //! Tests of `hairpin-base`.
 
+mod simd;
+mod storage;
 mod table;

@@ -38,7 +38,7 @@ struct Scene<'a, S: Simd> {
     seat: usize,
     me: &'a Runner,
     chassis: &'a Chassis,
-    courses: &'a Courses<'a>,
+    courses: &'a Courses,
 }
 
 /// The columns of an observation, filled in order.
@@ -82,11 +82,11 @@ impl Sensors {
     }
 
     /// Writes a row for one seat of each race.
-    pub fn observe(&self, level: Level, pack: &Pack, seat: usize, courses: &Courses, rows: &mut [f32]) {
+    pub fn observe(&self, level: Level, pack: &Pack, seat: usize, rows: &mut [f32]) {
         thread_local!(static COLUMNS: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) });
         COLUMNS.with_borrow_mut(|columns| {
-            columns.resize(self.size.next_multiple_of(4), Lanes::default());
-            let (me, chassis) = (&pack.runners[seat], &pack.chassis[seat]);
+            columns.resize(self.size, Lanes::default());
+            let (me, chassis, courses) = (&pack.runners[seat], &pack.chassis[seat], &pack.courses);
             dispatch!(level, simd => {
                 self.fill(&Scene { simd, pack, seat, me, chassis, courses }, &mut Sink(columns.iter_mut()));
                 transpose(simd, columns, self.size, rows);
@@ -123,12 +123,18 @@ impl Sensors {
 
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32]) {
-    for (group, columns) in columns.as_chunks::<4>().0.iter().enumerate() {
-        let (first, parts) = (4 * group, scatter(simd, columns));
-        for (row, part) in rows.chunks_exact_mut(size).zip(&parts) {
-            match row[first..].first_chunk_mut() {
-                Some(whole) => *whole = *part,
-                None => row[first..].iter_mut().zip(part).for_each(|(value, part)| *value = *part),
+    // Where the size is no multiple of four, the last group overlaps the one before.
+    let Some(last) = size.checked_sub(4) else {
+        return rows.iter_mut().enumerate().for_each(|(index, value)| *value = columns[index % size][index / size]);
+    };
+    for (quarter, rows) in rows.chunks_mut(4 * size).enumerate() {
+        for first in (0..size).step_by(4) {
+            let first = first.min(last);
+            let parts = scatter(simd, columns[first..][..4].as_array().expect("four columns"), quarter);
+            for (lane, part) in parts.iter().enumerate() {
+                if let Some(row) = rows.get_mut(lane * size + first..lane * size + first + 4) {
+                    row.copy_from_slice(part);
+                }
             }
         }
     }

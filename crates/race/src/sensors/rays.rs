@@ -24,7 +24,7 @@ impl<S: Simd> Scene<'_, S> {
                         origin: [body.position[0][lane], body.position[1][lane]],
                         direction: [east * cos - north * sin, east * sin + north * cos],
                     };
-                    distances[lane] = ray.cast(self.courses.lanes[lane], place.s[lane], range) / range;
+                    distances[lane] = ray.cast(&self.courses.lanes[lane], place.s[lane], range) / range;
                 }
             }
             sink.push(distances.load(self.simd));

@@ -1,3 +1,7 @@
 //! The racing world's rules, against geometry and arithmetic.
 
+mod determinism;
+mod laps;
+mod sensors;
 mod support;
+mod surroundings;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use hairpin_base::simd::Level;
 use hairpin_base::threads::Threads;
-use hairpin_env::driver::Driver;
+use hairpin_env::driver::{Command, Driver, MEMORY, Pilot, View};
 use hairpin_env::{Autoreset, Outcome, Outputs, Reset, World};
 use hairpin_race::{
     CarState, Course, Entry, ExtraAction, Info, Race, Races, Rules, Scenario, Seat, Setup, Start, Venue,
 };
-use hairpin_track::Track;
+use hairpin_track::{Points, Track};
 use hairpin_vehicle::Car;
 
 /// A batch with its latest outputs.
@@ -71,4 +71,58 @@ impl Trial {
     pub fn cars(&self, race: usize) -> Vec<CarState> {
         Race::cars(&self.races, race, false).collect()
     }
+}
+
+/// A flat track 12 m wide through some points.
+pub fn through(points: impl Iterator<Item = [f64; 2]>, closed: bool) -> Track {
+    let mut given = Points::default();
+    (given.xy, given.closed) = (points.collect(), Some(closed));
+    Track::from_points("test", given).unwrap()
+}
+
+/// Anticlockwise around the origin, from due east of it.
+pub fn ring(radius: f64) -> Track {
+    let angles = (0..720).map(|step| f64::from(step) * std::f64::consts::TAU / 720.0);
+    through(angles.map(|angle| [radius * libm::cos(angle), radius * libm::sin(angle)]), true)
+}
+
+/// Two kilometres due east from the origin.
+pub fn corridor() -> Track {
+    through((0..=200).map(|step| [10.0 * f64::from(step), 0.0]), false)
+}
+
+/// One gt3 that the test drives, and that never resets by itself.
+pub fn alone(track: &Track, rules: Rules, start: Start) -> Trial {
+    let mut trial = Trial::new(&setup(), scenario(track, "gt3", vec![None], rules), 1, Autoreset::Disabled, 1);
+    trial.reset(0, start);
+    trial
+}
+
+pub fn at(s: f64, offset: f64, speed: f64) -> Start {
+    Start { s: Some(s), offset: Some(offset), speed: Some(speed), ..Start::default() }
+}
+
+/// The action that takes a gt3 along a line `offset` from the centre, at `speed`.
+pub fn follow(track: &Track, car: &CarState, offset: f64, speed: f32) -> [f32; 3] {
+    let [forward, reach] = [libm::hypotf(car.velocity[0], car.velocity[1]), 8.0 + 0.4 * speed];
+    let [x, y, _] = track.point(f64::from(car.s + reach), offset);
+    let bearing = libm::atan2(y - car.xyz[1], x - car.xyz[0]) as f32 - car.heading;
+    [(16.0 * libm::sinf(bearing) / reach).clamp(-1.0, 1.0), (0.5 * (speed - forward)).clamp(-1.0, 0.6), 0.0]
+}
+
+/// A pilot that holds one command.
+pub struct Holding(pub Command);
+
+impl Pilot for Holding {
+    fn period(&self) -> u32 {
+        1
+    }
+
+    fn drive(&self, _: &View, _: &mut [f32; MEMORY]) -> Command {
+        self.0
+    }
+}
+
+pub fn holding(throttle: f32, brake: f32) -> Option<Driver> {
+    Some(Driver::Pilot(Arc::new(Holding(Command { throttle, brake, ..Command::default() }))))
 }

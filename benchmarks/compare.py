@@ -1,0 +1,116 @@
+"""Hairpin beside its peers, on this machine and in one run. Leave the machine otherwise idle."""
+
+import argparse
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import peers
+
+import hairpin
+
+ROUNDS = 3
+
+
+@contextlib.contextmanager
+def cores(count: int) -> Iterator[None]:
+    """Confine this thread, and the threads and processes that it starts, where the system allows it."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(before)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def last_number(*arguments: str) -> float:
+    done = subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True)
+    return float(done.stdout.split()[-1])
+
+
+def peer(name: str, threads: int, *arguments: str) -> float:
+    with cores(threads):
+        return last_number(peers.__file__, name, *arguments)
+
+
+def steps(track: str, count: int, threads: int) -> float:
+    with cores(threads):
+        envs = gym.make_vec("hairpin/TimeTrial-v0", count, track=track, threads=threads)
+        envs.reset(seed=0)
+        return peers.stepping(envs.step, (count, 2))
+
+
+def ppo(track: str) -> float:
+    """From the call to its return, so start-up and saving count."""
+    samples, settings = 1024 * 32 * 40, {"envs": 1024, "horizon": 32, "epochs": 4, "minibatch": 4096}
+    with cores(2):
+        start = time.perf_counter()
+        hairpin.train(track=track, steps=samples, net={"hidden": [128, 128]}, ppo=settings, threads=2, progress=False)
+        return samples / (time.perf_counter() - start)
+
+
+def line_seconds(path: Path) -> float:
+    with cores(2):
+        return 1 / peers.rate(lambda: int(hairpin.Track.load(path).racing_line().lap_time > 0), seconds=0.3)
+
+
+def bytes_an_env(track: str) -> float:
+    """The growth of a fresh process, over 100,000 environments that have been stepped."""
+    code = """
+import os, sys, gymnasium, hairpin, numpy
+size = lambda: int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+before = size()
+envs = gymnasium.make_vec("hairpin/TimeTrial-v0", 100_000, track=sys.argv[1])
+envs.reset(seed=0)
+envs.step(numpy.zeros((100_000, 2)))
+print((size() - before) / 100_000)
+"""
+    return last_number("-c", code, track)
+
+
+def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
+    """The two take turns, so that a change in the machine's pace touches both."""
+    pairs = [(ours(), theirs()) for _ in range(ROUNDS)]
+    ratios = sorted(a / b for a, b in pairs)
+    first, second = (statistics.median(side) for side in zip(*pairs, strict=True))
+    ratio = f"{statistics.median(ratios):.3g} ({ratios[0]:.3g} to {ratios[-1]:.3g})"
+    print(
+        f"| {label} | {first:,.{0 if first > 99 else 3}f} | {second:,.{0 if second > 99 else 1}f} | {ratio} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--track", default="larkhill", help="a closed circuit: a name or a file")
+    track = parser.parse_args().track
+
+    print("| Figure | Hairpin | Against | Ratio (range) |\n|---|---|---|---|")
+    one_core = lambda: steps(track, 1024, 1)  # noqa: E731
+    compare("Steps/s, 1,024 envs, one core, against EnvPool", one_core, lambda: peer("envpool", 1))
+    compare("Steps/s, 8,192 envs, two cores, against the first row", lambda: steps(track, 8192, 2), one_core)
+    compare("Steps/s, 100,000 envs, one core, against the first row", lambda: steps(track, 100_000, 1), one_core)
+    compare("PPO samples/s, two cores, against Stable-Baselines3", lambda: ppo(track), lambda: peer("sb3", 2))
+    with tempfile.TemporaryDirectory() as folder:
+        circuit = hairpin.Track.load(track)
+        at = circuit.at(np.linspace(0, circuit.length, round(circuit.length / 5), endpoint=False))
+        np.savetxt(path := Path(folder, "track.csv"), np.c_[at.xyz[:, :2], at.width_right, at.width_left], "%.6f", ",")
+        label = "Seconds for a racing line, against trajectory-planning-helpers"
+        compare(label, lambda: line_seconds(path), lambda: peer("tph", 2, str(path)))
+    if sys.platform == "linux":
+        print(f"| Bytes an env | {bytes_an_env(track):,.0f} | | |")
+
+
+if __name__ == "__main__":
+    main()

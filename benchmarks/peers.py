@@ -1,0 +1,90 @@
+"""The peers' timings. Each runs in a process of its own: ``python peers.py NAME [ARGUMENT]`` prints one number."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+def rate(work: Callable[[], int], seconds: float = 1.5) -> float:
+    """Units of work a second: the median of three windows, after one to warm up."""
+    rates = []
+    for _ in range(4):
+        start, done = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - start) < seconds:
+            done += work()
+        rates.append(done / elapsed)
+    return statistics.median(rates[1:])
+
+
+def stepping(step: Callable[[Any], object], shape: tuple[int, ...]) -> float:
+    """Steps a second under random actions, with the resets that they lead to."""
+    actions = np.random.default_rng(0).uniform(-1, 1, (61, *shape)).astype(np.float32)
+    turns = iter(range(sys.maxsize))
+
+    def work() -> int:
+        step(actions[next(turns) % len(actions)])
+        return shape[0]
+
+    return rate(work)
+
+
+def envpool_racetrack() -> float:
+    """Steps a second of EnvPool's Racetrack-v0, with its defaults, on one thread."""
+    import envpool
+
+    envs = envpool.make_gymnasium("Racetrack-v0", num_envs=256, num_threads=1, seed=0)
+    envs.reset()
+    return stepping(envs.step, (256, *envs.action_space.shape))
+
+
+def sb3_ppo() -> float:
+    """Samples a second of Stable-Baselines3's PPO on two threads, with an environment that costs nothing."""
+    import torch
+    from gymnasium.spaces import Box
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecEnv
+
+    count, horizon = 1024, 32
+    noise = np.random.default_rng(0).standard_normal((count, 65), np.float32)
+    result = noise[:, 1:], noise[:, 0], np.zeros(count, bool), [dict[str, Any]() for _ in range(count)]
+    methods: dict[str, Any] = dict.fromkeys(VecEnv.__abstractmethods__, lambda *_, **__: [None] * count)
+    methods.update(reset=lambda _: result[0], step_wait=lambda _: result)
+    envs = type("Free", (VecEnv,), methods)(count, Box(-10, 10, (64,)), Box(-1, 1, (2,)))
+
+    torch.set_num_threads(2)
+    shape = {"net_arch": [128, 128]}
+    model = PPO("MlpPolicy", envs, n_steps=horizon, batch_size=4096, n_epochs=4, policy_kwargs=shape, device="cpu")
+
+    def work() -> int:
+        model.learn(count * horizon, reset_num_timesteps=False)
+        return count * horizon
+
+    return rate(work, seconds=3)
+
+
+def tph_line(path: str) -> float:
+    """Seconds for trajectory-planning-helpers' minimum-curvature line at 5 m, from a TUM file to its speeds."""
+    import trajectory_planning_helpers as tph
+    from scipy.interpolate import splev
+
+    # Release 0.79 hands SciPy an array with an axis too many.
+    tph.spline_approximation.dist_to_p = lambda at, spline, point: np.linalg.norm(point - np.ravel(splev(at, spline)))
+    start = time.perf_counter()
+    track = tph.spline_approximation.spline_approximation(np.loadtxt(path, delimiter=","), stepsize_reg=5.0)
+    centre = track[:, :2]
+    *_, system, normals = tph.calc_splines.calc_splines(np.vstack([centre, centre[0]]))
+    offsets, _ = tph.opt_min_curv.opt_min_curv(track, normals, system, kappa_bound=0.12, w_veh=2.0)
+    line = tph.create_raceline.create_raceline(centre, normals, offsets, 2.0)
+    _, curvature = tph.calc_head_curv_an.calc_head_curv_an(*line[2:6])
+    grip, engine = np.array([[0.0, 12, 12], [72, 12, 12]]), np.array([[0.0, 5.3], [72, 5.3]])
+    tph.calc_vel_profile.calc_vel_profile(engine, curvature, line[-1], True, 0.75, 1200.0, ggv=grip, v_max=70.0)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    peers: dict[str, Callable[..., float]] = {"envpool": envpool_racetrack, "sb3": sb3_ppo, "tph": tph_line}
+    print(peers[sys.argv[1]](*sys.argv[2:]))

@@ -1,0 +1,64 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hairpin
+
+# Small enough to train in a second or two.
+TINY = {"ppo": {"envs": 64, "horizon": 16, "minibatch": 256}, "net": {"hidden": [16]}, "progress": False}
+TINY_FLAGS = ["--set=ppo.envs=64", "--set=ppo.horizon=16", "--set=ppo.minibatch=256", "--set=net.hidden=[16]"]
+PROGRAM = [sys.executable, "-m", "hairpin"]
+
+
+def run(*arguments, **options):
+    return subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+
+
+def python(code, *arguments, **options):
+    done = subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def ring(radius, **options):
+    angles = np.linspace(0, 2 * np.pi, 400, endpoint=False)
+    return hairpin.Track.from_arrays(radius * np.c_[np.cos(angles), np.sin(angles)], **options)
+
+
+def actions(step, count):
+    """Mostly forwards, and wandering enough to hit walls."""
+    return np.random.default_rng(step).uniform([-0.6, -0.3], [0.6, 1.0], (count, 2)).astype(np.float32)
+
+
+def rollout(envs, steps=60, seed=0):
+    """Everything that a batch shows, as one array."""
+    rows = [envs.reset(seed=seed)[0].ravel()] if seed is not None else []
+    for step in range(steps):
+        rows += [np.ravel(part) for part in envs.step(actions(step, envs.num_envs))[:4]]
+    return np.concatenate(rows)
+
+
+@pytest.fixture(scope="session")
+def circuits():
+    if "HAIRPIN_REFERENCE_DATA" not in os.environ:
+        pytest.skip("HAIRPIN_REFERENCE_DATA is not set, so there are no real circuits to test on")
+    return Path(os.environ["HAIRPIN_REFERENCE_DATA"], "circuits")
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The folder of a short run with the shipped config, on the oval."""
+    out = tmp_path_factory.mktemp("trained")
+    hairpin.train("time-trial-ppo", track="copper-bowl", steps=1_500_000, out=out, progress=False)
+    return out
+
+
+@pytest.fixture(scope="session")
+def policy(trained):
+    return hairpin.Policy.load(trained / "policy.safetensors")
