@@ -77,7 +77,7 @@ class TimeTrialVectorEnv(Simulation, VectorEnv[Floats, ArrayLike, NDArray[Any]])
         self._describe()
 
     def _describe(self) -> None:
-        self.num_envs = self._count
+        self.num_envs, self._everyone = self._count, np.ones(self._count, bool)
         self.metadata["autoreset_mode"] = AutoresetMode[self._autoreset.upper()]
         self.single_observation_space, self.single_action_space = self._spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -99,7 +99,7 @@ class TimeTrialVectorEnv(Simulation, VectorEnv[Floats, ArrayLike, NDArray[Any]])
         if rows.shape != self.action_space.shape:
             raise InputError(f"expected actions of shape {self.action_space.shape}, not {rows.shape}")
         rewards, terminated, truncated = self._core.step(rows, observations)
-        infos = _masked(self._core.infos(self._reward_terms), np.ones(self.num_envs, bool))
+        infos = _masked(self._core.infos(self._reward_terms), self._everyone)
         if self._autoreset == "same_step" and (ended := terminated | truncated).any():
             last_observations, last_infos = self._core.finals(self._reward_terms)
             final = np.full(self.num_envs, None, object)
@@ -136,7 +136,7 @@ def _first(infos: Info) -> Info:
 
 def _masked(infos: Info, mask: Flags) -> Info:
     """Gymnasium's form: beside each key a ``_key`` says which environments have it, and the others hold zero."""
-    partial = not mask.all()
+    partial = np.count_nonzero(mask) < len(mask)
     for key, values in list(infos.items()):
         if isinstance(values, dict):
             _masked(values, mask)

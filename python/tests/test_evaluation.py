@@ -39,8 +39,8 @@ def test_a_time_trial_policy_takes_any_seat_in_a_race(policy):
 def test_another_layout_is_a_clear_error(policy):
     with pytest.raises(ValueError, match="observation layouts differ"):
         hairpin.evaluate(policy, observation=["rays"])
-    with pytest.raises(ValueError, match="87 numbers"):
-        policy.act(np.zeros(123))
+    with pytest.raises(ValueError, match="75 numbers"):
+        policy.act(np.zeros(111))
 
 
 def test_a_driver_with_memory_is_called_once_a_batch_and_told_of_resets():

@@ -68,7 +68,7 @@ struct Ended<W: World> {
 pub struct Batch<W: World> {
     /// The rules.
     pub world: W,
-    /// Sixteen worlds each, but for the last.
+    /// Eight worlds each, but for the last.
     pub packs: Vec<W::Pack>,
     pub(crate) episodes: Vec<Episode>,
     pub(crate) started: bool,

@@ -24,7 +24,7 @@ impl Layer {
     }
 }
 
-/// A layer with its outputs across the lanes: for each sixteen outputs, the bias and then each input's weights.
+/// A layer with its outputs across the lanes: for each eight outputs, the bias and then each input's weights.
 pub struct Dense {
     inputs: usize,
     blocks: Vec<Lanes>,

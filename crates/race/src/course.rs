@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hairpin_base::columns;
 use hairpin_base::simd::{LANES, Lanes, Simd, Wide, blend, gather, gather_pairs};
-use hairpin_track::{Station, Surface, Track};
+use hairpin_track::{Station, Surface, Track, Verge};
 
 /// Grip and further rolling drag, as a share of load.
 pub(crate) const KERB: [f32; 2] = [0.92, 0.0];
@@ -27,10 +27,8 @@ pub(crate) struct Section {
     pub shape: [f32; 4],
     /// Slope and its change a metre; rise to the left and its change a metre.
     pub tilt: [f32; 4],
-    /// From the centre line to the far side of each kerb; to each wall.
-    pub limits: [f32; 4],
-    /// Grip and drag of the left run-off; of the right.
-    pub runoff: [f32; 4],
+    /// For each side: from the centre line to the far side of the kerb, and to the wall; the run-off's grip and drag.
+    pub verges: [[f32; 4]; 2],
 }
 
 /// A track, ready to drive on.
@@ -83,13 +81,15 @@ impl Course {
             neighbours.map_or(0.0, |[before, after]| (part(after) - part(before)) / (2.0 * self.track.step()))
         };
         let floats = |row: [f64; 4]| row.map(|value| value as f32);
-        let (near, far) = (at.verge_left, at.verge_right);
+        let verge = |width: f64, verge: Verge| {
+            let [grip, drag] = surface(verge.runoff);
+            [(width + verge.kerb) as f32, (width + verge.wall) as f32, grip, drag]
+        };
         self.sections.push(Section {
             pose: floats([x, y, cos, sin]),
             shape: floats([neighbours.map_or(0.0, |_| at.curvature), z, left, right]),
             tilt: floats([at.slope, change(|at| at.slope), rise, change(|at| at.banking) * (1.0 + rise * rise)]),
-            limits: floats([left + near.kerb, right + far.kerb, left + near.wall, right + far.wall]),
-            runoff: bytemuck::cast([surface(near.runoff), surface(far.runoff)]),
+            verges: [verge(left, at.verge_left), verge(right, at.verge_right)],
         });
         self.edges.push(floats([x - sin * left, y + cos * left, x + sin * right, y - cos * right]));
         self.spine.push(floats([x, y, z, 0.0]));

@@ -1,5 +1,7 @@
 //! Cars meeting walls and each other. The kernels find the few that are close, and scalar code deals with those.
 
+use std::sync::Arc;
+
 use hairpin_base::simd::{Simd, Wide};
 use hairpin_vehicle::Chassis;
 use hairpin_vehicle::contact::Hull;
@@ -24,7 +26,8 @@ pub fn meet_walls<S: Simd>(simd: S, runner: &mut Runner, chassis: &Chassis) {
     let (place, [length, width]) = (&runner.place, chassis.half_size);
     let bulge = (length.load(simd) + width).squared() * place.curvature.load(simd).abs();
     let reach = place.alignment[1].load(simd).abs() * length + width + bulge;
-    let close = (reach + place.offset).gt(place.wall[0]) | (reach - place.offset).gt(place.wall[1]);
+    let close = (place.wall.load(simd) - place.offset).abs().lt(reach)
+        | place.offset.load(simd).abs().gt(place.wall.load(simd).abs());
     for lane in (close & runner.present.load(simd).gt(0.0)).lanes() {
         meet_wall(runner, chassis, lane);
     }
@@ -35,28 +38,27 @@ fn meet_wall(runner: &mut Runner, chassis: &Chassis, lane: usize) {
     let place = &runner.place;
     let (offset, [cos, sin]) = (place.offset[lane], [place.alignment[0][lane], place.alignment[1][lane]]);
     let [length, width] = [chassis.half_size[0][lane], chassis.half_size[1][lane]];
-    for (wall, side) in [(place.wall[0][lane], 1.0), (place.wall[1][lane], -1.0)] {
-        // A wall outside a bend curves towards the corners; one inside it meets the car's flank first.
-        let corner = |flank: f32| {
-            let along = length * cos - flank * sin;
-            (length * sin + flank * cos).abs() - 0.5 * side * runner.place.curvature[lane] * along * along
-        };
-        let depth = side * offset + corner(width).max(corner(-width)).clamp(width, length + width) - wall;
-        if depth > 0.0 {
-            let mut hull = Hull::of(&runner.body, chassis, &runner.tuning, lane);
-            let ([east, north], [car_cos, car_sin]) = (hull.velocity, hull.facing);
-            let left = [car_cos * sin - car_sin * cos, car_cos * cos + car_sin * sin];
-            hull.hit_wall(left.map(|part| side * part), depth);
-            settle(runner, &hull, lane);
-            runner.place.offset[lane] -= side * depth;
-            touch_wall(runner, lane, east * east + north * north);
-        }
+    let side = place.wall[lane].signum();
+    // A wall outside a bend curves towards the corners; one inside it meets the car's flank first.
+    let corner = |flank: f32| {
+        let along = length * cos - flank * sin;
+        (length * sin + flank * cos).abs() - 0.5 * side * place.curvature[lane] * along * along
+    };
+    let depth = side * (offset - place.wall[lane]) + corner(width).max(corner(-width)).min(length + width).max(width);
+    if depth > 0.0 {
+        let mut hull = Hull::of(&runner.body, chassis, &runner.tuning, lane);
+        let ([east, north], [car_cos, car_sin]) = (hull.velocity, hull.facing);
+        let left = [car_cos * sin - car_sin * cos, car_cos * cos + car_sin * sin];
+        hull.hit_wall(left.map(|part| side * part), depth);
+        settle(runner, &hull, lane);
+        runner.place.offset[lane] -= side * depth;
+        touch_wall(runner, lane, east * east + north * north);
     }
 }
 
 /// Parts cars that overlap, and finds who is in whose wake.
 #[inline(always)]
-pub fn meet_cars<S: Simd>(simd: S, runners: &mut [Runner], chassis: &[Chassis], extent: &Extent) {
+pub fn meet_cars<S: Simd>(simd: S, runners: &mut [Runner], chassis: &[Arc<Chassis>], extent: &Extent) {
     let mut wakes = [Wide::new(simd, 0.0); MAX_CARS];
     let mut nearest = [Wide::new(simd, f32::MAX); MAX_CARS];
     for second in 1..runners.len() {
@@ -93,7 +95,7 @@ pub fn meet_cars<S: Simd>(simd: S, runners: &mut [Runner], chassis: &[Chassis], 
 }
 
 #[inline(never)]
-fn meet_car(runners: &mut [Runner], chassis: &[Chassis], seats: [usize; 2], lane: usize) {
+fn meet_car(runners: &mut [Runner], chassis: &[Arc<Chassis>], seats: [usize; 2], lane: usize) {
     let [mut first, mut second] = seats.map(|at| Hull::of(&runners[at].body, &chassis[at], &runners[at].tuning, lane));
     let Some(impact) = first.collide(&mut second) else { return };
     // The car that was moving into the other the faster is at fault.

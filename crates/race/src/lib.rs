@@ -1,7 +1,7 @@
 //! The racing world: cars on a circuit, the rules that time and score them, and what their drivers observe.
 //!
-//! A time trial is a race with one car. A pack holds sixteen worlds, one to a lane, and each seat is a set of columns
-//! across them, so every kernel, contacts included, works on the same seat of sixteen worlds at once.
+//! A time trial is a race with one car. A pack holds eight worlds, one to a lane, and each seat is a set of columns
+//! across them, so every kernel, contacts included, works on the same seat of eight worlds at once.
 
 mod actors;
 mod course;

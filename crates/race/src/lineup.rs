@@ -2,7 +2,7 @@
 
 use hairpin_base::random::Stream;
 use hairpin_base::settings::check_range;
-use hairpin_base::simd::{Columns, Level, Wide, dispatch};
+use hairpin_base::simd::{Columns, Level, dispatch};
 use hairpin_base::{Result, ensure};
 use hairpin_vehicle::{Chassis, Tuning};
 
@@ -149,12 +149,14 @@ fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, [s, of
     let heading = station.heading.rem_euclid(std::f64::consts::TAU);
     runner.body.place(lane, chassis, position, heading as f32, station.slope as f32, speed as f32);
     runner.place.s[lane] = s as f32;
+    runner.place.side[lane] = if station.width_left - offset > station.width_right + offset { -1.0 } else { 1.0 };
 }
 
 /// Finds one lane's place and ground. The kernel works on every lane, so it runs on a copy, and only this one is kept.
 fn find_footing(runner: &mut Runner, lane: usize, chassis: &Chassis, courses: &Courses, level: Level) {
     let (mut place, mut ground) = (runner.place, runner.ground);
-    dispatch!(level, simd => locate(courses, Wide::new(simd, 0.0), chassis, &runner.body, &mut place, &mut ground));
+    dispatch!(level, simd => locate(simd, courses, chassis, &runner.body, &mut place, &mut ground));
     runner.place.copy_lane(&place, lane);
+    runner.place.gained[lane] = 0.0;
     runner.ground.copy_lane(&ground, lane);
 }

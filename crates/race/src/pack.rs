@@ -1,4 +1,6 @@
-//! The state of sixteen races.
+//! The state of eight races.
+
+use std::sync::Arc;
 
 use hairpin_base::columns;
 use hairpin_base::simd::{Columns, LANES, Lanes};
@@ -61,7 +63,7 @@ columns! {
     }
 }
 
-/// Up to sixteen races. The player is in seat 0.
+/// Up to eight races. The player is in seat 0.
 pub struct Pack {
     /// How many lanes hold a race.
     pub(crate) worlds: usize,
@@ -70,7 +72,8 @@ pub struct Pack {
     /// The player's controls on their way to the car, a tick apart, oldest first.
     pub(crate) delayed: Vec<Controls>,
     /// The rest follows from each race's venue and rules, so snapshots leave it out.
-    pub(crate) chassis: Vec<Chassis>,
+    /// While a seat has the same car in every lane, it shares that car's own chassis.
+    pub(crate) chassis: Vec<Arc<Chassis>>,
     pub(crate) courses: Courses,
     pub(crate) criteria: Criteria,
     /// Whether the caller's actions drive the player.
@@ -94,7 +97,7 @@ impl Pack {
             marshal: Marshal::default(),
             runners: vec![Runner::parked(); seats],
             delayed: vec![Controls::default(); delay_ticks],
-            chassis: vec![venue.seats[0].entry.chassis; seats],
+            chassis: (0..seats).map(|seat| Arc::clone(venue.chassis(seat))).collect(),
             courses: Courses::all(&venue.course),
             criteria: Criteria::default(),
             manual: [false; LANES],
@@ -107,7 +110,9 @@ impl Pack {
         self.criteria.set(lane, venue, rules);
         self.manual[lane] = venue.seats[0].driver.is_none();
         for (seat, chassis) in self.chassis.iter_mut().enumerate() {
-            chassis.copy_lane(&venue.seats.get(seat).unwrap_or(&venue.seats[0]).entry.chassis, lane);
+            if !Arc::ptr_eq(chassis, venue.chassis(seat)) {
+                Arc::make_mut(chassis).copy_lane(venue.chassis(seat), lane);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
 use hairpin_env::driver::{Command, Driver};
 use hairpin_env::{Interface, Outcome, World};
-use hairpin_vehicle::{TICK, TICKS_PER_SECOND};
+use hairpin_vehicle::TICKS_PER_SECOND;
 use serde::{Deserialize, Serialize};
 
 use crate::actors::Role;
@@ -124,7 +124,7 @@ impl Race {
         Self::check_size(races.count(), seats)?;
         for pack in &mut races.packs {
             pack.runners.resize(seats.max(pack.runners.len()), Runner::parked());
-            pack.chassis.resize(pack.runners.len(), pack.chassis[0]);
+            pack.chassis.resize(pack.runners.len(), pack.chassis[0].clone());
         }
         let scenarios = &mut races.world.scenarios;
         let index = scenarios.iter().position(Option::is_none).unwrap_or(scenarios.len());
@@ -203,7 +203,7 @@ impl Race {
     }
 }
 
-/// One tick of sixteen races: controls, physics, then rules.
+/// One tick of eight races: controls, physics, then rules.
 #[inline(always)]
 fn tick<S: Simd>(simd: S, pack: &mut Pack) {
     let Pack { marshal, runners, delayed, chassis, courses, .. } = pack;
@@ -215,9 +215,8 @@ fn tick<S: Simd>(simd: S, pack: &mut Pack) {
             delayed.rotate_left(1);
         }
         hairpin_vehicle::tick(simd, chassis, &runner.tuning, &controls, &runner.ground, &mut runner.body);
-        let (before, travelled) = (runner.place.s, place::speed_along(simd, &runner.body, &runner.place) * TICK);
-        place::locate(courses, travelled, chassis, &runner.body, &mut runner.place, &mut runner.ground);
-        timing::keep_time(runner, extent.shortest(runner.place.s.load(simd) - before), marshal, extent);
+        place::locate(simd, courses, chassis, &runner.body, &mut runner.place, &mut runner.ground);
+        timing::keep_time(simd, runner, marshal, extent);
         encounters::meet_walls(simd, runner, chassis);
     }
     if runners.len() > 1 {

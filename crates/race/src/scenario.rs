@@ -21,7 +21,7 @@ const OPEN_ENDED_S: f64 = 300.0;
 pub struct Entry {
     /// The car.
     pub car: Car,
-    pub(crate) chassis: Chassis,
+    pub(crate) chassis: Arc<Chassis>,
     /// The speeds that it can hold along the centre line, which bound a rolling start.
     pub(crate) pace: RacingLine,
 }
@@ -62,7 +62,7 @@ pub struct Scenario {
 impl Entry {
     /// Prepares a car for a track.
     pub fn new(course: &Course, car: &Car) -> Self {
-        Self { car: car.clone(), chassis: Chassis::of(car), pace: RacingLine::centre(&course.track, car) }
+        Self { car: car.clone(), chassis: Arc::new(Chassis::of(car)), pace: RacingLine::centre(&course.track, car) }
     }
 
     /// Refuses a track that is too narrow for the car.
@@ -81,6 +81,11 @@ impl Venue {
     /// Laps to the finish, if there is one.
     pub fn laps(&self, rules: &Rules) -> Option<u32> {
         if self.course.track.is_closed() { rules.laps } else { Some(1) }
+    }
+
+    /// The chassis in a seat. An empty seat has the player's.
+    pub(crate) fn chassis(&self, seat: usize) -> &Arc<Chassis> {
+        &self.seats.get(seat).unwrap_or(&self.seats[0]).entry.chassis
     }
 
     /// Ticks until an episode is cut short.

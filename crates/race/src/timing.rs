@@ -51,10 +51,10 @@ columns! {
     }
 }
 
-/// Books a tick in which each car moved `gained` metres along the track.
+/// Books a tick.
 #[inline(always)]
-pub fn keep_time<S: Simd>(runner: &mut Runner, gained: Wide<S>, marshal: &Marshal, extent: &Extent) {
-    let simd = gained.simd();
+pub fn keep_time<S: Simd>(simd: S, runner: &mut Runner, marshal: &Marshal, extent: &Extent) {
+    let gained = runner.place.gained.load(simd);
     let Runner { body, place, laps, incidents, .. } = runner;
     let off_course = place.tyres_off.load(simd).gt(2.5);
     incidents.off_course_age = off_course.select(0.0, incidents.off_course_age.load(simd) + 1.0).store();

@@ -1,4 +1,4 @@
-//! Car physics: a rigid body on four tyres, sixteen cars at a time.
+//! Car physics: a rigid body on four tyres, eight cars at a time.
 //!
 //! This crate knows no track. Each [`tick`] takes the [`Ground`] under the cars and their [`Controls`], and moves
 //! their [`Body`]. Wheels are always in the order front left, front right, rear left, rear right.

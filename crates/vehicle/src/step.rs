@@ -16,7 +16,7 @@ const MOST_SUPPORT: f32 = 10.0 * GRAVITY;
 /// The fastest that a car may spin, in rad/s. Only a crash comes near it.
 const MOST_YAW_RATE: f32 = 20.0;
 
-/// Moves sixteen cars on by one [`TICK`].
+/// Moves eight cars on by one [`TICK`].
 #[inline(always)]
 pub fn tick<S: Simd>(simd: S, car: &Chassis, tuning: &Tuning, controls: &Controls, ground: &Ground, body: &mut Body) {
     let frame = Frame::on(simd, ground, body);
@@ -30,7 +30,8 @@ pub fn tick<S: Simd>(simd: S, car: &Chassis, tuning: &Tuning, controls: &Control
     let clearance = flying.then((body.position[2].load(simd) - ground.height).max(0.0));
     let falling = up - (frame.up[2] * GRAVITY + downforce * per_mass) * TICK;
     let new_up = falling.max(clearance * frame.up[2] * (-1.0 / TICK));
-    let support = follow(&mut body.felt[2], ((new_up - falling) * (1.0 / TICK)).min(MOST_SUPPORT));
+    let support = body.felt[2].load(simd);
+    follow(&mut body.felt[2], ((new_up - falling) * (1.0 / TICK)).min(MOST_SUPPORT));
     body.airborne = new_up.gt(falling).select(0.0, 1.0).store();
 
     let motion = Motion { velocity: [forward, left], mass, support, downforce };
@@ -53,9 +54,10 @@ pub fn tick<S: Simd>(simd: S, car: &Chassis, tuning: &Tuning, controls: &Control
     let push = [force[0] * per_mass, force[1] * per_mass];
 
     // A slip model only slows a car, so on a hill it would creep for ever. Static friction holds it instead.
-    let sliding = ((forward + pull[0]).squared() + (left + pull[1]).squared()).sqrt();
-    let turning = body.yaw_rate.load(simd).abs() * car.axles[0].position;
-    let moving = (sliding + turning).gt(tyres.holding * per_mass * TICK);
+    let turning = body.yaw_rate.load(simd) * car.axles[0].position;
+    let sliding = (forward + pull[0]).squared() + (left + pull[1]).squared() + turning.squared();
+    let holding = tyres.holding * per_mass * TICK;
+    let moving = sliding.gt(holding * holding.abs());
     let new_forward = moving.then(forward * kept + push[0] * TICK + pull[0]);
     let new_left = moving.then(left * kept + push[1] * TICK + pull[1]).flushed();
     follow(&mut body.felt[0], push[0]);
@@ -110,21 +112,20 @@ impl<S: Simd> Frame<S> {
     }
 }
 
-/// Moves a lagging value towards `target`, and returns it.
+/// Moves a lagging value towards `target`.
 #[inline(always)]
-fn follow<S: Simd>(lagging: &mut Lanes, target: Wide<S>) -> Wide<S> {
-    let value = (*lagging + (target - *lagging) * SUSPENSION).flushed();
-    *lagging = value.store();
-    value
+fn follow<S: Simd>(lagging: &mut Lanes, target: Wide<S>) {
+    *lagging = (*lagging + (target - *lagging) * SUSPENSION).flushed().store();
 }
 
 #[inline(always)]
 fn turn<S: Simd>(body: &mut Body, yaw_rate: Wide<S>) {
     let angle = (yaw_rate + body.yaw_rate) * (0.5 * TICK);
-    let tangent = angle * (1.0 + angle.squared() * (1.0 / 3.0));
+    let (along, across) = (1.0 - 0.5 * angle.squared(), angle * (1.0 - angle.squared() * (1.0 / 6.0)));
     let [cos, sin] = body.facing;
-    let (cos, sin) = (cos - tangent * sin, sin + tangent * cos);
-    let shrink = 1.0 / (cos.squared() + sin.squared()).sqrt();
+    let (cos, sin) = (along * cos - across * sin, along * sin + across * cos);
+    // One step of Newton's method keeps it a unit vector.
+    let shrink = 1.5 - 0.5 * (cos.squared() + sin.squared());
     body.facing = [(cos * shrink).store(), (sin * shrink).store()];
     body.yaw_rate = yaw_rate.store();
 }

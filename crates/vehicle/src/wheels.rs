@@ -2,7 +2,7 @@
 //!
 //! Integrated explicitly, a wheel's spin is unstable below about 50 m/s, so it is solved together with its tyre's
 //! force. That is a long chain of divisions and roots. Each stage is done for all four wheels before the next, which
-//! lets the processor overlap the four chains and halves the time.
+//! lets the processor overlap the four chains.
 
 use hairpin_base::simd::{Simd, Wide};
 

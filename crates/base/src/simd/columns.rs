@@ -1,4 +1,4 @@
-//! State as named columns of sixteen lanes.
+//! State as named columns of eight lanes.
 
 use std::ops::{Deref, DerefMut};
 
@@ -6,9 +6,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{LANES, Simd, Wide};
 
-/// Sixteen stored numbers: one cache line.
+/// Eight stored numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub struct Lanes(pub [f32; LANES]);
 
 impl Lanes {

@@ -1,4 +1,4 @@
-//! Arithmetic on sixteen values at once, with the same bits at every SIMD level.
+//! Arithmetic on eight values at once, with the same bits at every SIMD level.
 //!
 //! State is stored as [`Lanes`] and computed on as [`Wide`]. Only correctly rounded operations are offered: no
 //! fused multiply-add, no approximate reciprocal, and minimum and maximum by comparison.
@@ -19,8 +19,8 @@ pub use wide::{Mask, Operand, Wide};
 
 use crate::{Result, settings};
 
-/// How many values a vector holds, at every level.
-pub const LANES: usize = 16;
+/// How many values a vector holds, at every level. Sixteen is slower with AVX2, whose registers they overflow.
+pub const LANES: usize = 8;
 
 /// The levels that this processor can run, by name, slowest first.
 pub fn levels() -> Vec<(&'static str, Level)> {

@@ -1,24 +1,17 @@
 //! Between rows of a table and lanes, four numbers at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16};
+use fearless_simd::{f32x4, f32x8};
 
 use super::{LANES, Lanes, Wide};
 
 /// Turns a row of four numbers for each lane into four vectors.
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [Wide<S>; 4] {
-    let mut quarters = [simd.load_four_interleaved_f32x4(&[0.0; 16]); 4];
-    for (quarter, first) in quarters.iter_mut().zip([0, 4, 8, 12]) {
-        let rows = [row(first), row(first + 1), row(first + 2), row(first + 3)];
-        *quarter = simd.load_four_interleaved_f32x4(&bytemuck::cast(rows));
-    }
-    let [a, b, c, d] = quarters;
-    let mut columns = [Wide::new(simd, 0.0); 4];
-    for (index, column) in columns.iter_mut().enumerate() {
-        *column = Wide(a[index].combine(b[index]).combine(c[index].combine(d[index])));
-    }
-    columns
+    let low = simd.load_four_interleaved_f32x4(&bytemuck::cast([row(0), row(1), row(2), row(3)]));
+    let high = simd.load_four_interleaved_f32x4(&bytemuck::cast([row(4), row(5), row(6), row(7)]));
+    let [[a, b, c, d], [e, f, g, h]] = [low, high];
+    [Wide(a.combine(e)), Wide(b.combine(f)), Wide(c.combine(g)), Wide(d.combine(h))]
 }
 
 /// The row that lies `share` of the way from one row to another.
@@ -36,16 +29,16 @@ pub fn gather_pairs<S: Simd>(simd: S, pair: impl Fn(usize) -> [f32; 2]) -> [Wide
         *slot = pair(lane);
     }
     let [low, high]: [[f32; LANES]; 2] = bytemuck::cast(pairs);
-    let (first, second) = f32x16::load_array(simd, low).deinterleave(f32x16::load_array(simd, high));
+    let (first, second) = f32x8::load_array(simd, low).deinterleave(f32x8::load_array(simd, high));
     [Wide(first), Wide(second)]
 }
 
-/// Turns one quarter of four vectors into a row of four numbers for each of its four lanes.
+/// Turns one half of four vectors into a row of four numbers for each of its four lanes.
 #[inline(always)]
-pub fn scatter<S: Simd>(simd: S, columns: &[Lanes; 4], quarter: usize) -> [[f32; 4]; 4] {
+pub fn scatter<S: Simd>(simd: S, columns: &[Lanes; 4], half: usize) -> [[f32; 4]; 4] {
     let (mut blocks, mut rows) = ([f32x4::splat(simd, 0.0); 4], [0.0; 16]);
     for (block, column) in blocks.iter_mut().zip(columns) {
-        *block = f32x4::from_slice(simd, &column[quarter % 4 * 4..][..4]);
+        *block = f32x4::from_slice(simd, &column[half % 2 * 4..][..4]);
     }
     simd.store_four_interleaved_f32x4(blocks, &mut rows);
     bytemuck::cast(rows)

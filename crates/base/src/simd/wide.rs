@@ -1,27 +1,27 @@
-//! Vectors of sixteen floats in registers, and the masks that comparing them gives.
+//! Vectors of eight floats in registers, and the masks that comparing them gives.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16};
+use fearless_simd::{f32x8, i32x8, mask32x8};
 
 use super::{LANES, Lanes};
 
 /// x86's minimum and maximum are exactly a comparison and a choice. Other processors' treat zeros and NaN otherwise.
 const X86: bool = cfg!(any(target_arch = "x86", target_arch = "x86_64"));
 
-/// Sixteen floats. The other side of an operator may be a `Wide`, stored [`Lanes`] or one `f32`.
+/// Eight floats. The other side of an operator may be a `Wide`, stored [`Lanes`] or one `f32`.
 #[derive(Clone, Copy)]
-pub struct Wide<S: Simd>(pub(super) f32x16<S>);
+pub struct Wide<S: Simd>(pub(super) f32x8<S>);
 
-/// Sixteen truth values.
+/// Eight truth values.
 #[derive(Clone, Copy)]
-pub struct Mask<S: Simd>(mask32x16<S>);
+pub struct Mask<S: Simd>(mask32x8<S>);
 
-/// Anything that can stand for sixteen floats.
+/// Anything that can stand for eight floats.
 pub trait Operand<S: Simd>: Copy {
-    /// The sixteen floats.
+    /// The eight floats.
     fn widen(self, simd: S) -> Wide<S>;
 }
 
@@ -35,14 +35,14 @@ impl<S: Simd> Operand<S> for Wide<S> {
 impl<S: Simd> Operand<S> for f32 {
     #[inline(always)]
     fn widen(self, simd: S) -> Wide<S> {
-        Wide(f32x16::splat(simd, self))
+        Wide(f32x8::splat(simd, self))
     }
 }
 
 impl<S: Simd> Operand<S> for Lanes {
     #[inline(always)]
     fn widen(self, simd: S) -> Wide<S> {
-        Wide(f32x16::load_array(simd, self.0))
+        Wide(f32x8::load_array(simd, self.0))
     }
 }
 
@@ -198,7 +198,7 @@ impl<S: Simd> Wide<S> {
     /// The whole part of each value, for values from 0 to 2³¹.
     #[inline(always)]
     pub fn indices(self) -> [u32; LANES] {
-        bytemuck::cast(self.0.to_int::<i32x16<S>>().to_array())
+        bytemuck::cast(self.0.to_int::<i32x8<S>>().to_array())
     }
 
     /// Sine and cosine, to 2e-5 for angles within ±π/2.

@@ -1,5 +1,5 @@
 use hairpin_base::random::Stream;
-use hairpin_base::simd::{Lanes, dispatch, gather, gather_pairs, levels, scatter};
+use hairpin_base::simd::{LANES, Lanes, dispatch, gather, gather_pairs, levels, scatter};
 
 #[test]
 fn trigonometry_matches_libm_with_the_same_bits_at_every_level() {
@@ -14,7 +14,7 @@ fn trigonometry_matches_libm_with_the_same_bits_at_every_level() {
         };
         let results: Vec<_> = levels().into_iter().map(|(_, level)| compute(level)).collect();
         assert!(results.iter().all(|result| *result == results[0]));
-        for lane in 0..16 {
+        for lane in 0..LANES {
             let [sin, cos, angle, whole] = results[0].map(|result| result[lane]);
             assert!((sin - libm::sinf(x[lane])).abs() < 2e-5 && (cos - libm::cosf(x[lane])).abs() < 2e-5);
             assert!((angle - libm::atan2f(y[lane], x[lane])).abs() < 2e-5);
@@ -31,7 +31,7 @@ fn gathering_and_scattering_transpose() {
         let pairs =
             dispatch!(level, simd => gather_pairs(simd, |lane| [row(lane)[0], row(lane)[1]]).map(|c| c.store()));
         assert_eq!(pairs, columns[..2]);
-        for lane in 0..16 {
+        for lane in 0..LANES {
             assert_eq!(columns.map(|column| column[lane]), row(lane));
             assert_eq!(dispatch!(level, simd => scatter(simd, &columns, lane / 4))[lane % 4], row(lane));
         }

@@ -1,4 +1,4 @@
-//! Observations. Each feature writes columns for sixteen races, which are then turned into rows.
+//! Observations. Each feature writes columns for eight races, which are then turned into rows.
 //!
 //! docs/environments.md defines each feature. A released feature keeps its meaning, so a change needs a new name.
 
@@ -31,7 +31,7 @@ pub struct Sensors {
     step_ticks: u32,
 }
 
-/// What one seat of sixteen races can sense.
+/// What one seat of eight races can sense.
 struct Scene<'a, S: Simd> {
     simd: S,
     pack: &'a Pack,
@@ -86,7 +86,7 @@ impl Sensors {
         thread_local!(static COLUMNS: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) });
         COLUMNS.with_borrow_mut(|columns| {
             columns.resize(self.size, Lanes::default());
-            let (me, chassis, courses) = (&pack.runners[seat], &pack.chassis[seat], &pack.courses);
+            let (me, chassis, courses) = (&pack.runners[seat], &*pack.chassis[seat], &pack.courses);
             dispatch!(level, simd => {
                 self.fill(&Scene { simd, pack, seat, me, chassis, courses }, &mut Sink(columns.iter_mut()));
                 transpose(simd, columns, self.size, rows);
@@ -127,10 +127,10 @@ fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32])
     let Some(last) = size.checked_sub(4) else {
         return rows.iter_mut().enumerate().for_each(|(index, value)| *value = columns[index % size][index / size]);
     };
-    for (quarter, rows) in rows.chunks_mut(4 * size).enumerate() {
+    for (half, rows) in rows.chunks_mut(4 * size).enumerate() {
         for first in (0..size).step_by(4) {
             let first = first.min(last);
-            let parts = scatter(simd, columns[first..][..4].as_array().expect("four columns"), quarter);
+            let parts = scatter(simd, columns[first..][..4].as_array().expect("four columns"), half);
             for (lane, part) in parts.iter().enumerate() {
                 if let Some(row) = rows.get_mut(lane * size + first..lane * size + first + 4) {
                     row.copy_from_slice(part);

@@ -67,7 +67,11 @@ fn one_seed_gives_one_history_on_any_threads_fresh_or_reused() {
             history(&mut trial, 5, 77);
             trial.reset(0, Start::default());
         }
-        assert_eq!(digest(bytemuck::cast_slice(&history(&mut trial, 0, 10_000))), 3610463988053270957, "on {threads} threads");
+        assert_eq!(
+            digest(bytemuck::cast_slice(&history(&mut trial, 0, 10_000))),
+            1346819226460573171,
+            "on {threads} threads"
+        );
     }
 }
 
