@@ -134,6 +134,11 @@ impl Limits {
         1.0 + 0.6 * angle * angle
     }
 
+    /// The share of the steering lock that a curvature takes at a walking pace.
+    pub(crate) fn lock_used(&self, curvature: f32) -> f32 {
+        curvature.abs() / self.tightest
+    }
+
     /// The fastest that the gearing allows, in m/s.
     pub fn top_speed(&self) -> f32 {
         self.top_speed
@@ -167,7 +172,7 @@ impl Limits {
             let next = (slower.0 - slower.1 / slope).max(0.02 * slower.0);
             (faster, slower) = (slower, (next, spare(next)));
         }
-        let cramped = 10.0 * (place.curvature.abs() / self.tightest - EASY_LOCK).clamp(0.0, 0.3);
+        let cramped = 10.0 * (self.lock_used(place.curvature) - EASY_LOCK).clamp(0.0, 0.3);
         slower.0 / (1.0 + cramped * cramped)
     }
 

@@ -28,6 +28,10 @@ const SETTLING: f64 = 0.2;
 /// The share of its time that a corner at the limit costs even where the profile says that it is free.
 const LEAST_BENDING: f64 = 0.002;
 
+/// The share of the steering lock that a line may take, and seconds of penalty for each metre at a whole lock more.
+const MOST_LOCK: f32 = 0.93;
+const UNSTEERABLE: f64 = 100.0;
+
 /// How long to work on a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
@@ -87,12 +91,13 @@ impl<'a> Search<'a> {
         Self { corridor, costs: costs.collect(), twisting: vec![0.0; offsets.len()], barrier, pushes, offsets }
     }
 
-    /// Moves the weights a `share` of the way to those of the present line, and returns its time.
+    /// Moves the weights a `share` of the way to those of the present line, and returns its time with any penalty.
     fn reweigh(&mut self, limits: &Limits, share: f64) -> f64 {
         let (count, closed) = (self.offsets.len(), self.corridor.is_closed());
         let places = places(&self.corridor.sections, &self.offsets, closed, 1);
         let profile = Profile::new(&places, closed, limits);
         let costs = profile.costs(&places, limits);
+        let mut unsteerable = 0.0;
         for (gate, cost) in self.costs.iter_mut().enumerate() {
             let squared = f64::from(profile.reached[gate]).max(0.1);
             let (speed, length) = (squared.sqrt(), f64::from(places[gate].length).max(1e-3));
@@ -101,12 +106,20 @@ impl<'a> Search<'a> {
             let [before, after] = [-1, 1].map(|by| costs[neighbour(gate, by, count, closed)].bending);
             let bending =
                 0.5 * costs[gate].bending + 0.25 * (before + after) + LEAST_BENDING * usage * usage * length / speed;
+            // A kink at a crawl may cost little time, but no car can steer it. Its weight grows until it is gone.
+            let beyond_lock = f64::from(limits.lock_used(places[gate].curvature) - MOST_LOCK).max(0.0);
+            unsteerable += beyond_lock * length;
+            let bending = if beyond_lock > 0.0 {
+                bending.max(cost.bending * (1.5 + 8.0 * beyond_lock).min(5.0))
+            } else {
+                bending
+            };
             cost.bending += share * (bending - cost.bending);
             cost.distance += share * (costs[gate].distance.max(0.05 / speed) - cost.distance);
             let twisting = SETTLING * SETTLING * usage * usage * speed / length;
             self.twisting[gate] += share * (twisting - self.twisting[gate]);
         }
-        profile.time(&places)
+        profile.time(&places) + UNSTEERABLE * unsteerable
     }
 
     /// One Newton step on the weighted sum less `barrier` times the logarithm of each gap to the corridor's sides.

@@ -18,23 +18,26 @@ use crate::tracking::{Tracking, rotated, unit};
 /// Seconds in which the course is brought round, and in which that course would meet the plan. Lower them if the car
 /// wanders from its line; raise them if it weaves.
 const COURSE_TIME: f32 = 0.28;
-const CLOSING_TIME: f32 = 0.69;
+const CLOSING_TIME: f32 = 0.66;
 /// Seconds by which the plan's curvature is read ahead, to make up for the steering's delay.
 const PREVIEW: f32 = 0.05;
 /// Rad/s² of yaw for each rad/s that it lacks.
-const YAW_GAIN: f32 = 6.1;
-/// Rad/s of yaw for each radian that the rear's slip is short of its aim, and for each that it is beyond.
-const SLIP_GAINS: [f32; 2] = [6.1, 1.6];
+const YAW_GAIN: f32 = 6.6;
+/// Rad/s of yaw for each radian that the rear's slip is short of its aim, for each that it is beyond, and more for each
+/// that it is beyond what opposite lock can catch.
+const SLIP_GAINS: [f32; 3] = [6.0, 1.5, 2.0];
+/// The front wheels slip by no more than the steering can take off again in this many seconds.
+const UNWINDING: f32 = 0.156;
 /// The most of each axle's grip that the steering aims to use. The last little takes far more slip.
-const MOST_USAGE: [f32; 2] = [0.985, 0.895];
+const MOST_USAGE: [f32; 2] = [0.985, 0.88];
 /// How much of each axle's pedal force counts towards the slip that it is aimed at.
 const PEDAL_SLIP: [f32; 2] = [0.95, 0.53];
 /// The most cornering that is ever asked for, as a multiple of the steady limit.
 const MOST_CORNERING: f32 = 1.08;
 /// The shares of its turn that the car holds on to when it accelerates, and when it has to brake.
 const CLAIMS: [f32; 2] = [0.98, 0.85];
-/// The shares of drive and of braking that are given up when the rear slips a whole peak's worth too far.
-const SLIDE_RELIEF: [f32; 2] = [0.3, 0.48];
+/// How fast drive and braking are given up as the rear slips too far, in shares for each peak's worth of slip.
+const SLIDE_RELIEF: [f32; 2] = [0.28, 0.48];
 
 /// Holds one kind of car to any plan.
 #[derive(Debug)]
@@ -53,6 +56,7 @@ pub struct Controller {
     /// The front axle's force for each rad/s² of yaw.
     yaw_lever: f32,
     steering_lock: f32,
+    steering_rate: f32,
     /// At full pedal.
     brakes: f32,
     /// What the tyres can surely take of that, without downforce.
@@ -123,6 +127,7 @@ impl Controller {
             wheelbase: car.wheelbase,
             yaw_lever,
             steering_lock: car.steering_lock,
+            steering_rate: car.steering_rate,
             brakes,
             braking: -0.9 * limits.reach(GRAVITY, 0.0)[2],
             brake_reserve: (brakes / grip).max(1.0),
@@ -182,7 +187,7 @@ impl Controller {
         let (mark, condition, speed) = (aim.mark, &aim.condition, aim.tracking.speed);
         let ahead = (mark.curvature + mark.twist * speed * PREVIEW) * aim.tracking.course[0].max(0.0);
         let astray = aim.tracking.astray((CLOSING_TIME * speed).max(2.0 * self.wheelbase));
-        let wanted = ahead - astray * self.haste / (COURSE_TIME * speed).max(0.7 * self.wheelbase * self.haste);
+        let wanted = ahead - astray / (COURSE_TIME * speed / self.haste.sqrt()).max(0.7 * self.wheelbase);
 
         let (squared, burden) = (speed * speed, condition.mass / condition.grip);
         let downforce = self.downforce * condition.downforce * squared;
@@ -216,7 +221,8 @@ impl Controller {
         // Either pedal takes grip from a rear axle that is sliding, or is about to.
         let soon = turn.rear_slip - 0.085 * turn.lagging;
         let sliding = (soon.abs() - effort.slips[1].abs()).max(0.0) / self.peak_slip;
-        push * (1.0 - sliding * SLIDE_RELIEF[usize::from(push < 0.0)]).max(0.5)
+        let relief = if push < 0.0 { SLIDE_RELIEF[1] * self.haste * self.haste } else { SLIDE_RELIEF[0] };
+        push * (1.0 - sliding * relief).max(0.5)
     }
 
     /// The front wheels' angle.
@@ -224,12 +230,15 @@ impl Controller {
         let speed = aim.tracking.speed;
         let yaw_acceleration = aim.mark.twist * speed * speed;
         let slip_error = self.slip(stance, 1, PREVIEW * yaw_acceleration * speed * turn.burden) - turn.rear_slip;
-        let yaw_error = turn.lagging + SLIP_GAINS[usize::from(slip_error * turn.rear_slip < 0.0)] * slip_error;
+        let gain = if slip_error * turn.rear_slip < 0.0 { SLIP_GAINS[1] } else { SLIP_GAINS[0] * self.haste };
+        let uncatchable = ((turn.rear_slip - 0.11 * turn.lagging).abs() - 0.9 * self.steering_lock).max(0.0);
+        let yaw_error = turn.lagging + gain * slip_error - SLIP_GAINS[2] * uncatchable.copysign(turn.rear_slip);
         // The preview already starts most of the yaw that the plan calls for.
-        let yawing = self.yaw_lever * (YAW_GAIN * self.haste * yaw_error + 0.35 * yaw_acceleration);
-        let front_slip = self.slip(stance, 0, yawing * turn.burden);
+        let yawing = self.yaw_lever * (YAW_GAIN * self.haste * yaw_error + 0.37 * yaw_acceleration);
+        let most = UNWINDING * self.steering_rate;
+        let front_slip = self.slip(stance, 0, yawing * turn.burden).min(most).max(-most);
         // Slip has little say at a walking pace, so the wheels partly lead the way that they are moving.
-        let rolling = turn.curvature - 0.42 * turn.lagging / car.velocity[0].max(self.wheelbase);
+        let rolling = turn.curvature - 0.36 * turn.lagging / car.velocity[0].max(self.wheelbase);
         arctangent(self.wheelbase * rolling - turn.rear_slip) + arctangent(front_slip)
     }
 

@@ -22,7 +22,7 @@ use crate::tracking::{Pace, Tracking};
 /// The share of a lap's time that going from skill 1 to skill 0 adds.
 const SKILL_COST: f32 = 0.15;
 /// The shares of the cornering, and of the braking in a straight line, that the best driver keeps in hand.
-const CORNERING_RESERVE: f32 = 0.012;
+const CORNERING_RESERVE: f32 = 0.01;
 const BRAKING_RESERVE: f32 = 0.022;
 /// A driver that keeps more than this share of its braking in hand in a turn is better off on a line of its own.
 const OWN_LINE_RESERVE: f32 = 0.2;
@@ -46,7 +46,10 @@ impl LineDriver {
         let controller = Controller::new(car);
         // The further tyres slip before they grip, the sooner braking into a turn swings the rear out of reach.
         let turning_reserve = (0.095 + 0.9 * controller.peak_slip * controller.peak_slip).min(0.8);
-        let limits = controller.limits.less(CORNERING_RESERVE, [BRAKING_RESERVE, turning_reserve]);
+        // The longer the steering takes to reach its lock, the later the car is into each turn.
+        let to_lock = car.steering_lock / car.steering_rate;
+        let cornering_reserve = (CORNERING_RESERVE + 0.2 * to_lock * to_lock * to_lock).min(0.3);
+        let limits = controller.limits.less(cornering_reserve, [BRAKING_RESERVE, turning_reserve]);
         let path = if turning_reserve > OWN_LINE_RESERVE {
             Corridor::inside(track, reference_margin(car))?.line(&limits, Effort::Full)
         } else {

@@ -68,9 +68,11 @@ impl Lane {
 
     fn next_nudge(&self, outlook: &Outlook, advice: &Advice, seconds: f32) -> f32 {
         let (Outlook { me, routes, .. }, [least, most]) = (outlook, advice.room);
+        // At a crawl it is safe to go right to the edge, which may be the only way round a stopped car.
+        let margin = 0.5 * me.size[1] * (0.5 * outlook.tracking.speed / me.size[0]).min(1.0);
         let on_track = |nudge: f32, mark: &Mark| {
             let [left, right] = mark.edges.map(|edge| edge - mark.offset);
-            nudge.min((left - 0.5 * me.size[1]).max(0.0)).max((right + 0.5 * me.size[1]).min(0.0))
+            nudge.min((left - margin).max(0.0)).max((right + margin).min(0.0))
         };
         let mut wanted = if least > most { 0.5 * (least + most) } else { least.max(0.0).min(most) };
         if wanted != 0.0 {

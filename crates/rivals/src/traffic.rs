@@ -81,8 +81,10 @@ impl Outlook<'_> {
             // The door is closing, so drop back.
             return Pace::steady(0.97 * theirs).chase(speed).max(-0.6 * self.braking);
         }
-        // Gipps's safe speed. Behind a car that has all but stopped, it leaves a length to steer round in.
-        let spare = other.gap - HEADWAY[0] * length - (length - theirs).max(0.0);
+        // Gipps's safe speed. Behind a car that has all but stopped, it leaves a length to steer round in, and
+        // uses that up as it moves out.
+        let blocked = (2.0 - 2.0 * other.beside.abs() / other.touching).clamp(0.0, 1.0);
+        let spare = other.gap - HEADWAY[0] * length - blocked * (length - theirs).max(0.0);
         let (braking, lag) = (self.braking, HEADWAY[1] * self.braking);
         let safe = (lag * lag + theirs * theirs + 2.0 * braking * spare).max(0.0).sqrt() - lag;
         Pace { speed: safe, rate: braking * (theirs - speed).min(0.0) / (speed + lag) }.chase(speed)
@@ -108,7 +110,9 @@ impl Outlook<'_> {
             let quick = self.routes.lanes[side].at(other.s).ceiling * self.pace > PASSING_RESERVE * other.velocity[0];
             // A driver that has started for one side keeps to it.
             let merit = room.min(width) - 2.0 * outward * other.beside + width * self.lane.weights[side];
-            (room > 0.0 && quick && !advice.lanes[1 - side]).then_some(merit)
+            // To get round a car that has stopped, it will put two wheels over the edge.
+            let least_room = if other.velocity[0] < 0.2 * self.me.size[0] { -0.5 * width } else { 0.0 };
+            (room > least_room && quick && !advice.lanes[1 - side]).then_some(merit)
         });
         match merits {
             [Some(left), Some(right)] => Some(usize::from(right > left)),
