@@ -48,7 +48,7 @@ def race(count=8, **options):
 
 def test_every_option_changes_some_rollout():
     """Pitfall 11."""
-    runs = [rollout(race(32, **change), 400).tobytes() for change in [{}, *CHANGES]]
+    runs = [rollout(race(128, **change), 500).tobytes() for change in [{}, *CHANGES]]
     assert [change for change, run in zip(CHANGES, runs[1:], strict=True) if runs.count(run) > 1] == []
 
 

@@ -6,6 +6,7 @@ mod folder;
 mod network;
 mod normaliser;
 mod ppo;
+mod product;
 mod rollout;
 mod run;
 mod settings;

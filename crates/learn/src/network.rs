@@ -1,10 +1,9 @@
 //! A multi-layer perceptron with ReLUs, and its Adam optimiser.
 //!
-//! Weights are plain tensors, so that each thread can take the gradient of its own share of a batch. On a CPU that
-//! is faster than sharing out each matrix product.
+//! burn holds the weights, differentiates the loss and steps the optimiser. The layers in between go through the fused
+//! products of [`Grid`], which a test holds to burn's own. Each thread takes the gradient of its own share of a batch.
 
 use burn::optim::{Adam, AdamConfig, AdamState, AdaptiveMomentumState, Optimizer};
-use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor, TensorData};
 use hairpin_base::Result;
 use hairpin_base::random::Stream;
@@ -12,8 +11,10 @@ use hairpin_base::tensors::Tensors;
 use hairpin_policy::Layer;
 use rand_distr::{Distribution, StandardNormal};
 
+use crate::product::Grid;
+
 /// Rows in a thread's share. Their activations fit in its cache.
-pub const SHARD_ROWS: usize = 256;
+pub const SHARD_ROWS: usize = 512;
 
 pub type Matrix = Tensor<2>;
 
@@ -31,8 +32,16 @@ pub fn values(matrix: Matrix) -> Vec<f32> {
 pub struct Network {
     /// Each layer's weights, with a row for each input, and then its row of biases.
     parameters: Vec<Matrix>,
+    /// The same numbers, ready to multiply.
+    fused: Vec<Fused>,
     moments: Vec<Option<AdamState<2>>>,
     adam: Adam,
+}
+
+struct Fused {
+    weights: Grid,
+    transposed: Grid,
+    bias: Grid,
 }
 
 impl Network {
@@ -45,24 +54,52 @@ impl Network {
             [matrix(draws.take(pair[0] * pair[1]).collect(), pair[1]), matrix(vec![0.0; pair[1]], pair[1])]
         });
         let parameters: Vec<_> = layers.collect();
-        Self { moments: vec![None; parameters.len()], parameters, adam: AdamConfig::new().build() }
+        Self {
+            moments: vec![None; parameters.len()],
+            fused: fuse(&parameters),
+            parameters,
+            adam: AdamConfig::new().build(),
+        }
     }
 
-    pub fn forward(&self, inputs: Matrix) -> Matrix {
-        forward(&self.parameters, inputs)
+    pub fn forward(&self, inputs: &Grid) -> Matrix {
+        from_grid(&self.activations(inputs)[self.fused.len() - 1])
     }
 
     /// The gradient, for each parameter, of the `loss` that is made from the outputs.
-    pub fn gradient(&self, inputs: Matrix, loss: impl FnOnce(Matrix) -> Tensor<1>) -> Vec<Matrix> {
-        let tracked: Vec<_> = self.parameters.iter().map(|tensor| tensor.clone().autodiff().require_grad()).collect();
-        let mut gradients = loss(forward(&tracked, inputs.autodiff())).backward();
-        tracked.iter().map(|tensor| tensor.grad_remove(&mut gradients).expect("the loss uses every layer")).collect()
+    pub fn gradient(&self, inputs: &Grid, loss: impl FnOnce(Matrix) -> Tensor<1>) -> Vec<Grid> {
+        let activations = self.activations(inputs);
+        let outputs = from_grid(&activations[self.fused.len() - 1]).autodiff().require_grad();
+        let slope = outputs.grad_remove(&mut loss(outputs.clone()).backward()).expect("the loss uses the outputs");
+        let (mut slope, mut gradient) = (to_grid(slope), Vec::new());
+        for (index, layer) in self.fused.iter().enumerate().rev() {
+            let inputs = if index > 0 { &activations[index - 1] } else { inputs };
+            gradient.extend([slope.column_sums(), inputs.transposed_times(&slope)]);
+            if index > 0 {
+                slope = slope.gated(&layer.transposed, inputs);
+            }
+        }
+        gradient.reverse();
+        gradient
+    }
+
+    /// Each layer's outputs.
+    fn activations(&self, inputs: &Grid) -> Vec<Grid> {
+        let mut all: Vec<Grid> = Vec::new();
+        for (index, layer) in self.fused.iter().enumerate() {
+            let floor = if index + 1 < self.fused.len() { 0.0 } else { f32::MIN };
+            all.push(all.last().unwrap_or(inputs).layer(&layer.weights, &layer.bias, floor));
+        }
+        all
     }
 
     /// Takes a step against the sum of the shards' gradients. Returns false, and takes none, if it is not finite.
-    pub fn descend(&mut self, shards: impl Iterator<Item = Vec<Matrix>>, rate: f64, longest: f32) -> bool {
-        let add = |sum: Vec<Matrix>, shard: Vec<Matrix>| sum.into_iter().zip(shard).map(|(a, b)| a + b).collect();
-        let gradient = shards.reduce(add).unwrap_or_default();
+    pub fn descend(&mut self, shards: Vec<Vec<Grid>>, rate: f64, longest: f32) -> bool {
+        let sum = shards.into_iter().reduce(|mut sum, shard| {
+            sum.iter_mut().zip(&shard).for_each(|(sum, part)| sum.add(part));
+            sum
+        });
+        let gradient: Vec<_> = sum.iter().flatten().map(from_grid).collect();
         let squares = gradient.iter().map(|part| (part.clone() * part.clone()).sum().into_scalar::<f32>());
         let length = squares.sum::<f32>().sqrt();
         if !length.is_finite() {
@@ -72,6 +109,7 @@ impl Network {
         for ((parameter, moments), part) in self.parameters.iter_mut().zip(&mut self.moments).zip(gradient) {
             (*parameter, *moments) = self.adam.step(rate, parameter.clone(), part * shrink, moments.take());
         }
+        self.fused = fuse(&self.parameters);
         true
     }
 
@@ -111,13 +149,58 @@ impl Network {
             let momentum = AdaptiveMomentumState { time: updates as usize, moment_1, moment_2, max_moment_2: None };
             *moments = Some(AdamState { momentum });
         }
+        self.fused = fuse(&self.parameters);
         Ok(())
     }
 }
 
-fn forward(parameters: &[Matrix], inputs: Matrix) -> Matrix {
-    parameters.chunks(2).enumerate().fold(inputs, |inputs, (index, layer)| {
-        let inputs = if index > 0 { relu(inputs) } else { inputs };
-        inputs.matmul(layer[0].clone()) + layer[1].clone()
-    })
+fn fuse(parameters: &[Matrix]) -> Vec<Fused> {
+    let layer = |pair: &[Matrix]| {
+        let [weights, transposed, bias] = [pair[0].clone(), pair[0].clone().transpose(), pair[1].clone()].map(to_grid);
+        Fused { weights, transposed, bias }
+    };
+    parameters.chunks(2).map(layer).collect()
+}
+
+fn to_grid(matrix: Matrix) -> Grid {
+    let columns = matrix.dims()[1];
+    Grid::from_rows(values(matrix).chunks(columns), columns)
+}
+
+fn from_grid(grid: &Grid) -> Matrix {
+    matrix(grid.to_vec(), grid.columns)
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::tensor::activation::relu;
+
+    use super::*;
+
+    #[test]
+    fn fused_layers_give_burns_own_outputs_and_gradients() {
+        let loss = |outputs: Matrix| (outputs.clone() * outputs).sum();
+        let assert_close = |ours: Matrix, burns: Matrix| {
+            let largest = |matrix: Matrix| matrix.abs().max().into_scalar::<f32>();
+            assert!(largest(ours - burns.clone()) < 1e-4 * largest(burns));
+        };
+        for (rows, widths) in [(1, &[3, 40, 1][..]), (131, &[75, 128, 17, 4]), (64, &[16, 32, 16])] {
+            let mut random = Stream::new(0);
+            let mut network = Network::new(widths, 1.0, &mut random);
+            let inputs = matrix((0..rows * widths[0]).map(|_| random.normal() as f32).collect(), widths[0]);
+            let grid = to_grid(inputs.clone());
+            // One step makes the biases other than zero.
+            assert!(network.descend(vec![network.gradient(&grid, loss)], 0.01, 1.0));
+
+            let tracked: Vec<_> = network.parameters.iter().map(|all| all.clone().autodiff().require_grad()).collect();
+            let outputs = tracked.chunks(2).enumerate().fold(inputs.autodiff(), |inputs, (index, layer)| {
+                (if index > 0 { relu(inputs) } else { inputs }).matmul(layer[0].clone()) + layer[1].clone()
+            });
+            assert_close(network.forward(&grid), outputs.clone().inner());
+            let gradients = loss(outputs).backward();
+            for (ours, parameter) in network.gradient(&grid, loss).iter().zip(&tracked) {
+                assert_close(from_grid(ours), parameter.grad(&gradients).unwrap());
+            }
+        }
+    }
 }

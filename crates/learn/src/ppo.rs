@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::network::{Matrix, Network, SHARD_ROWS, matrix, values};
 use crate::normaliser::Normaliser;
+use crate::product::Grid;
 use crate::rollout::Rollout;
 use crate::{Arena, NetSettings, PpoSettings};
 
@@ -63,7 +64,8 @@ struct Lesson<'a> {
 
 /// One shard's gradients, and its sums of the figures to log.
 struct Shard {
-    gradients: [Vec<Matrix>; 2],
+    /// The actor's, and the critic's.
+    gradients: (Vec<Grid>, Vec<Grid>),
     sums: [f64; 3],
 }
 
@@ -135,9 +137,9 @@ impl Ppo {
         let (size, actions) = (inputs.mean.len(), self.state.interface.actions.len());
         let mut part = Rollout { inputs: Vec::with_capacity(observations.len()), ..Rollout::default() };
         observations.chunks(size).for_each(|row| part.inputs.extend(inputs.apply(row)));
-        let inputs = matrix(part.inputs.clone(), size);
-        part.values = values(self.critic.forward(inputs.clone()) / returns.scale[0] + returns.mean[0]);
-        let (means, log_noise) = self.split(self.actor.forward(inputs));
+        let inputs = Grid::from_rows(part.inputs.chunks(size), size);
+        part.values = values(self.critic.forward(&inputs) / returns.scale[0] + returns.mean[0]);
+        let (means, log_noise) = self.split(self.actor.forward(&inputs));
         for (means, log_noise) in values(means).chunks(actions).zip(values(log_noise).chunks(actions)) {
             let mut log_density = 0.0;
             for (mean, log_noise) in means.iter().zip(log_noise) {
@@ -184,13 +186,16 @@ impl Ppo {
             order.shuffle(random);
             for samples in order.chunks(minibatch) {
                 let shards: Vec<_> = samples.chunks(SHARD_ROWS).collect();
-                let mut shards = threads.map(&shards, |shard| self.gradients(&lesson, shard, samples.len()));
+                let shards = threads.map(&shards, |shard| self.gradients(&lesson, shard, samples.len()));
                 shards.iter().for_each(|shard| (0..3).for_each(|figure| sums[figure] += shard.sums[figure]));
-                for (index, network) in [&mut self.actor, &mut self.critic].into_iter().enumerate() {
-                    let gradients = shards.iter_mut().map(|shard| std::mem::take(&mut shard.gradients[index]));
-                    if !network.descend(gradients, rate, settings.max_gradient) {
-                        return Err(Error::failed("training diverged; lower `ppo.learning_rate` and resume"));
-                    }
+                let (actor, critic): (Vec<_>, Vec<_>) = shards.into_iter().map(|shard| shard.gradients).unzip();
+                let mut finite = [false; 2];
+                let networks = [(&mut self.actor, actor), (&mut self.critic, critic)].into_iter().zip(&mut finite);
+                threads.for_each(networks, |((network, gradients), finite)| {
+                    *finite = network.descend(gradients, rate, settings.max_gradient);
+                });
+                if finite.contains(&false) {
+                    return Err(Error::failed("training diverged; lower `ppo.learning_rate` and resume"));
                 }
                 self.state.updates += 1;
             }
@@ -211,10 +216,12 @@ impl Ppo {
         let sum = |tensor: Matrix| f64::from(tensor.inner().sum().into_scalar::<f32>());
         let mean = |losses: Matrix| -> Tensor<1> { losses.sum() / total as f32 };
         let (interface, clip) = (&self.state.interface, self.settings.clip);
-        let inputs = pick(&lesson.rollout.inputs, interface.observation_size());
+        let size = interface.observation_size();
+        let inputs =
+            Grid::from_rows(samples.iter().map(|&sample| &lesson.rollout.inputs[sample * size..][..size]), size);
         let mut sums = [0.0; 3];
 
-        let actor = self.actor.gradient(inputs.clone(), |outputs| {
+        let actor = self.actor.gradient(&inputs, |outputs| {
             let (means, log_noise) = self.split(outputs);
             let noise = log_noise.clone().exp();
             let draws =
@@ -228,13 +235,13 @@ impl Ppo {
             let excess = relu(means.abs() - MEAN_LIMIT);
             mean(excess.clone() * excess * MEAN_PULL - log_noise * lesson.entropy) - mean(gain)
         });
-        let critic = self.critic.gradient(inputs, |outputs| {
+        let critic = self.critic.gradient(&inputs, |outputs| {
             let errors = outputs - pick(&lesson.targets, 1).autodiff();
             let squares = errors.clone() * errors;
             sums[2] = sum(squares.clone());
             mean(squares)
         });
-        Shard { gradients: [actor, critic], sums }
+        Shard { gradients: (actor, critic), sums }
     }
 
     pub(crate) fn tensors(&self) -> Tensors {

@@ -1,0 +1,152 @@
+//! Matrix products for small layers on a CPU, with the bias and the ReLU done in the same pass.
+//!
+//! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. These use
+//! fused multiply-adds, so unlike the simulation their last bits depend on the processor.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
+/// A tile is this many rows by one block. Its sums fill most of AVX2's registers.
+const TILE: usize = 6;
+const WIDTH: usize = 16;
+/// Rows summed over at a time in a gradient, so that they stay in the cache.
+const DEPTH: usize = 64;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Block([f32; WIDTH]);
+
+type Tile<S> = [f32x16<S>; TILE];
+
+/// A matrix whose rows are padded with zeros to whole blocks.
+#[derive(Clone)]
+pub struct Grid {
+    blocks: Vec<Block>,
+    /// Blocks from row to row. It is odd, so that a column does not crowd into a few of the cache's sets.
+    stride: usize,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Grid {
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        // A tile of a gradient may read a little past the last column.
+        let stride = (columns + TILE).div_ceil(WIDTH) | 1;
+        Self { blocks: vec![Block::zeroed(); rows * stride], stride, rows, columns }
+    }
+
+    pub fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, columns: usize) -> Self {
+        let mut grid = Self::zeros(rows.len(), columns);
+        for (blocks, row) in grid.blocks.chunks_mut(grid.stride).zip(rows) {
+            bytemuck::cast_slice_mut(blocks)[..columns].copy_from_slice(row);
+        }
+        grid
+    }
+
+    /// The values, row by row.
+    pub fn to_vec(&self) -> Vec<f32> {
+        (0..self.rows).map(|row| self.row(row)).collect::<Vec<_>>().concat()
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        let sums: &mut [f32] = bytemuck::cast_slice_mut(&mut self.blocks);
+        sums.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&other.blocks)).for_each(|(sum, more)| *sum += more);
+    }
+
+    /// One row with the sum of each column.
+    pub fn column_sums(&self) -> Self {
+        let mut sums = Self::zeros(1, self.columns);
+        for row in 0..self.rows {
+            let totals: &mut [f32] = bytemuck::cast_slice_mut(&mut sums.blocks);
+            totals.iter_mut().zip(self.row(row)).for_each(|(total, value)| *total += value);
+        }
+        sums
+    }
+
+    /// `max(self × weights + bias, floor)`: a layer's outputs.
+    pub fn layer(&self, weights: &Self, bias: &Self, floor: f32) -> Self {
+        dispatch!(Level::new(), simd => self.times(
+            simd,
+            weights,
+            #[inline(always)]
+            |sum, _, block| (sum + bias.load(simd, 0, block)).max(floor),
+        ))
+    }
+
+    /// `self × weights`, and zero wherever `gate` is: a gradient taken back through a layer and its ReLU.
+    pub fn gated(&self, weights: &Self, gate: &Self) -> Self {
+        dispatch!(Level::new(), simd => self.times(
+            simd,
+            weights,
+            #[inline(always)]
+            |sum, row, block| gate.load(simd, row, block).simd_gt(0.0).select(sum, f32x16::splat(simd, 0.0)),
+        ))
+    }
+
+    /// `selfᵀ × other`: the gradient of a layer's weights, from its inputs and that of its outputs.
+    pub fn transposed_times(&self, other: &Self) -> Self {
+        let mut out = Self::zeros(self.columns, other.columns);
+        for (ours, theirs) in self.blocks.chunks(DEPTH * self.stride).zip(other.blocks.chunks(DEPTH * other.stride)) {
+            let (ours, strides) = (bytemuck::cast_slice(ours), [self.stride * WIDTH, other.stride]);
+            dispatch!(Level::new(), simd => out.add_outer_products(simd, ours, theirs, strides));
+        }
+        out
+    }
+
+    #[inline(always)]
+    fn times<S: Simd>(&self, simd: S, other: &Self, finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>) -> Self {
+        let mut out = Self::zeros(self.rows, other.columns);
+        for first in (0..self.rows).step_by(TILE) {
+            // A short last tile repeats the last row.
+            let row = |index: usize| self.row((first + index).min(self.rows - 1));
+            let [a, b, c, d, e, f] = [row(0), row(1), row(2), row(3), row(4), row(5)];
+            for block in 0..other.columns.div_ceil(WIDTH) {
+                let mut sums = [f32x16::splat(simd, 0.0); TILE];
+                for (k, theirs) in (0..self.columns).zip(other.blocks[block..].iter().step_by(other.stride)) {
+                    accumulate(simd, &mut sums, &[a[k], b[k], c[k], d[k], e[k], f[k]], theirs);
+                }
+                for (index, sum) in sums.into_iter().enumerate() {
+                    let row = (first + index).min(self.rows - 1);
+                    out.blocks[row * out.stride + block] = Block(finish(sum, row, block).to_array());
+                }
+            }
+        }
+        out
+    }
+
+    #[inline(always)]
+    fn add_outer_products<S: Simd>(&mut self, simd: S, ours: &[f32], theirs: &[Block], strides: [usize; 2]) {
+        for block in 0..self.columns.div_ceil(WIDTH) {
+            for first in (0..self.rows).step_by(TILE) {
+                let mut sums = [f32x16::splat(simd, 0.0); TILE];
+                for (ours, theirs) in ours.chunks_exact(strides[0]).zip(theirs.chunks_exact(strides[1])) {
+                    accumulate(simd, &mut sums, ours[first..first + TILE].as_array().expect("a tile"), &theirs[block]);
+                }
+                for (index, sum) in sums.into_iter().enumerate() {
+                    if let Some(total) = self.blocks.get_mut((first + index) * self.stride + block) {
+                        *total = Block((f32x16::load_array(simd, total.0) + sum).to_array());
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &[f32] {
+        &bytemuck::cast_slice(&self.blocks[row * self.stride..])[..self.columns]
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, row: usize, block: usize) -> f32x16<S> {
+        f32x16::load_array(simd, self.blocks[row * self.stride + block].0)
+    }
+}
+
+#[inline(always)]
+fn accumulate<S: Simd>(simd: S, sums: &mut Tile<S>, factors: &[f32; TILE], block: &Block) {
+    let values = f32x16::load_array(simd, block.0);
+    for (sum, &factor) in sums.iter_mut().zip(factors) {
+        *sum = values.mul_add(factor, *sum);
+    }
+}
