@@ -1,6 +1,7 @@
 """The racing environments, as Gymnasium's ``Env`` and ``VectorEnv``."""
 
 import enum
+import functools
 from typing import Any
 
 import gymnasium
@@ -37,6 +38,9 @@ class TimeTrialEnv(Simulation, gymnasium.Env[Floats, ArrayLike]):
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"]}  # noqa: RUF012
 
     def __init__(self, *, render_mode: str | None = None, reward_terms: bool = False, **options: Any) -> None:
+        mode = options.get("autoreset_mode", "disabled")
+        if not isinstance(mode, AutoresetMode) and mode not in [known.name.lower() for known in AutoresetMode]:
+            raise InputError(f"unknown `autoreset_mode` {mode!r}; a single environment never resets itself")
         self._open(1, {**options, "autoreset_mode": "disabled"}, render_mode, reward_terms)
         self.observation_space, self.action_space = self._spaces()
 
@@ -80,8 +84,12 @@ class TimeTrialVectorEnv(Simulation, VectorEnv[Floats, ArrayLike, NDArray[Any]])
         self.num_envs, self._everyone = self._count, np.ones(self._count, bool)
         self.metadata["autoreset_mode"] = AutoresetMode[self._autoreset.upper()]
         self.single_observation_space, self.single_action_space = self._spaces()
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @functools.cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """Made when first asked for, since its bounds take nearly as much memory as the simulation."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(self, *, seed: _starts.Seed = None, options: Info | None = None) -> tuple[Floats, Info]:
         """Start episodes. A whole ``seed`` gives environment i ``seed + i``.
@@ -89,7 +97,7 @@ class TimeTrialVectorEnv(Simulation, VectorEnv[Floats, ArrayLike, NDArray[Any]])
         ``options`` may give ``track``, ``s``, ``offset`` and ``speed``, each for all or as a list, and ``reset_mask``.
         """
         self._reset(seed, options or {})
-        super().reset(seed=seed if isinstance(seed, int) else None)
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         observations, chosen = self._observe(), _starts.mask(self.num_envs, options or {})
         return observations, _masked(self._core.infos(self._reward_terms), chosen)
 

@@ -12,7 +12,7 @@ from gymnasium.vector import VectorEnv
 from hairpin import _core
 from hairpin._arrays import Doubles, Floats
 from hairpin._envs import Flags, Info, TimeTrialVectorEnv
-from hairpin._options import Driver, Options
+from hairpin._options import Driver, Options, unseen
 from hairpin._policy import Policy
 from hairpin.errors import InputError
 
@@ -43,8 +43,10 @@ def evaluate(driver: Driver, *, wrap: Wrapper | Sequence[Wrapper] | None = None,
     ``options`` are an environment's, with ``races`` (the total) and ``seed``. ``wrap`` puts Gymnasium vector wrappers
     between the races and a Python driver or a policy, innermost first.
     """
-    changes = Options(options)
-    evaluation, core = _core.Evaluation.begin(changes.name_driver(driver), changes.core, wrap is None)
+    if not (wrap is None or callable(wrap) or isinstance(wrap, Sequence)):
+        raise InputError(f"wrap must be a vector wrapper or a list of them, not {type(wrap).__name__}")
+    changes = Options(unseen(options))
+    evaluation, core = _core.Evaluation.begin(changes.name(driver), changes.core, wrap is None)
     if wrap is None:
         while not evaluation.step(core):
             pass
@@ -73,7 +75,7 @@ class _Races(TimeTrialVectorEnv):
 def _drive_wrapped(driver: Driver, races: _Races, wrappers: Sequence[Wrapper]) -> None:
     if isinstance(driver, str | os.PathLike):
         if not os.fspath(driver).endswith(".safetensors"):
-            raise InputError(f"wrap needs a policy or a Python driver; `{driver}` reads no observations")
+            raise InputError(f"wrap needs a Python driver or a policy's file with no options, not `{driver}`")
         driver = Policy.load(driver)
     envs: AnyVectorEnv = races
     for wrapper in wrappers:

@@ -26,6 +26,18 @@ class Agent(Protocol):
 Driver = PathLike | Policy | Agent | Callable[[Floats], ArrayLike]
 
 
+def _endings(value: object) -> object:
+    """An ``EndReason`` stands for its name, where JSON would make it a number."""
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_endings(item) for item in value]
+    return value.name.lower() if isinstance(value, enum.Enum) else value
+
+
+def unseen(options: Mapping[str, object]) -> dict[str, object]:
+    """An environment's options without those that only change what its caller is shown."""
+    return {key: value for key, value in options.items() if key not in ("render_mode", "reward_terms")}
+
+
 def adapted(driver: object) -> Callable[[Floats, NDArray[np.bool_]], Floats]:
     """A Python driver as one function of the observations and of which episodes are fresh."""
     act, reset = getattr(driver, "act", driver), getattr(driver, "reset", None)
@@ -43,35 +55,52 @@ def adapted(driver: object) -> Callable[[Floats, NDArray[np.bool_]], Floats]:
     return drive
 
 
-class Options:
-    """Keyword options. Tracks and drivers that are objects get names, which then stand for them."""
+class Objects:
+    """The tracks and drivers that were given as objects, under the names that stand for them in the core."""
 
-    def __init__(self, options: Mapping[str, object]) -> None:
-        self.core = _core.Options()
-        self._drivers: dict[int, str] = {}
+    def __init__(self) -> None:
+        self.named: dict[str, object] = {}
+        self.drivers = 0
+
+    def forget_all_but(self, count: int) -> None:
+        """Keep those that were given last."""
+        self.named = dict(list(self.named.items())[-count:])
+
+
+class Options:
+    """Keyword options. ``objects`` carries names over from earlier options, so that none gets a second meaning."""
+
+    def __init__(self, options: Mapping[str, object], objects: Objects | None = None) -> None:
+        self.core, self._objects = _core.Options(), objects or Objects()
         for key, value in options.items():
             try:
-                text = json.dumps(value, default=self._plain, allow_nan=False)
+                text = json.dumps(_endings(value) if key == "end_on" else value, default=self._plain, allow_nan=False)
             except InputError as error:
                 raise InputError(f"`{key}`: {error}") from None
             except (TypeError, ValueError, RecursionError) as error:
                 raise InputError(f"`{key}` must hold finite numbers, names, lists or dicts: {error}") from None
             self.core.set(key, text)
 
-    def name_driver(self, driver: object) -> str:
-        """The name that stands for any kind of driver."""
-        if isinstance(driver, str | os.PathLike):
-            return path_of(driver)
-        if isinstance(driver, Policy):
-            return self.core.name_policy(driver._core)
-        if id(driver) not in self._drivers:
-            name = f"{getattr(driver, '__name__', type(driver).__name__)}#{len(self._drivers)}"
-            self._drivers[id(driver)] = self.core.name_driver(name, adapted(driver))
-        return self._drivers[id(driver)]
+    def name(self, thing: object) -> str:
+        """The name that stands for a track or any kind of driver."""
+        objects = self._objects
+        if isinstance(thing, str | os.PathLike):
+            return path_of(thing)
+        if isinstance(thing, Track):
+            name = self.core.name_track(thing._core)
+        elif isinstance(thing, Policy):
+            name = self.core.name_policy(thing._core)
+        else:
+            name = next((name for name, known in objects.named.items() if known is thing), "")
+            if not name:
+                name = f"{getattr(thing, '__name__', type(thing).__name__)}#{objects.drivers}"
+                objects.drivers += 1
+            self.core.name_driver(name, adapted(thing))
+        objects.named.pop(name, None)
+        objects.named[name] = thing
+        return name
 
     def _plain(self, value: Any) -> object:
-        if isinstance(value, Track):
-            return self.core.name_track(value._core)
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist()
         if isinstance(value, enum.Enum):
@@ -80,6 +109,6 @@ class Options:
             return dict(value)
         if isinstance(value, set | frozenset):
             return sorted(value)
-        if isinstance(value, os.PathLike | Policy) or callable(getattr(value, "act", value)):
-            return self.name_driver(value)
+        if isinstance(value, os.PathLike | Track | Policy) or callable(getattr(value, "act", value)):
+            return self.name(value)
         raise InputError(f"cannot use a {type(value).__name__}")

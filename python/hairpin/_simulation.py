@@ -1,6 +1,7 @@
 """What a single environment and a batch have in common."""
 
 import json
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 
 from hairpin import _core, _starts
 from hairpin._arrays import Floats, layout_of
-from hairpin._options import Options
+from hairpin._options import Objects, Options
 from hairpin._track import Track
 from hairpin.errors import InputError
 
+# Tracks and drivers given as objects are kept, so that a copy can restore the episodes that are still using them.
+KEPT_OBJECTS = 256
 FRAME_WIDTH, FRAME_HEIGHT = 640, 480
 
 
@@ -27,8 +30,8 @@ class Simulation:
     def _open(self, num_envs: int, options: Mapping[str, Any], render_mode: str | None, reward_terms: bool) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
-        self._options = dict(options)
-        core = _core.Env(self._is_race, _starts.whole("num_envs", num_envs), Options(options).core)
+        self._options, self._objects = dict(options), Objects()
+        core = _core.Env(self._is_race, _starts.whole("num_envs", num_envs), Options(options, self._objects).core)
         self._adopt(core, render_mode, reward_terms)
 
     def _adopt(self, core: _core.Env, render_mode: str | None, reward_terms: bool) -> None:
@@ -61,8 +64,11 @@ class Simulation:
 
     def configure(self, **options: Any) -> None:
         """Change options, for a curriculum. Each environment takes them up at its next reset."""
-        self._core.configure(Options(options).core)
-        self._options.update(options)
+        self._core.configure(Options(options, self._objects).core)
+        self._objects.forget_all_but(KEPT_OBJECTS)
+        for key, value in options.items():
+            old = self._options.get(key)
+            self._options[key] = {**old, **value} if isinstance(old, Mapping) and isinstance(value, Mapping) else value
 
     def snapshot(self) -> bytes:
         """The whole state of every environment, options included."""
@@ -80,7 +86,16 @@ class Simulation:
         return Box(-bound, bound, (self._size,), np.float32), Box(-1.0, 1.0, (actions,), np.float32)
 
     def _reset(self, seed: _starts.Seed, options: Mapping[str, Any]) -> None:
-        self._core.reset(_starts.starts(self._count, seed, options, first=not self._started))
+        if not options and not _starts.is_list(seed):
+            fresh = None if self._started else secrets.randbits(64)
+            self._core.reset_all(fresh if seed is None else _starts.whole("seed", seed))
+        else:
+            self._core.reset(_starts.starts(self._count, seed, options, first=not self._started))
+            tracks = options.get("track")
+            for track in set(tracks if isinstance(tracks, list | tuple) else [tracks] if isinstance(tracks, Track) else []):
+                if isinstance(track, Track):
+                    Options({}, self._objects).name(track)
+            self._objects.forget_all_but(KEPT_OBJECTS)
         self._started = True
 
     def _blank(self) -> Floats:
@@ -97,6 +112,10 @@ class Simulation:
         return {**self.__dict__, "_core": self.snapshot() if self._started else None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _core=_core.Env(self._is_race, state["_count"], Options(state["_options"]).core))
+        self.__dict__.update(state)
+        options = Options(self._options, self._objects)
+        for thing in list(self._objects.named.values()):
+            options.name(thing)
+        self._core = _core.Env(self._is_race, self._count, options.core)
         if state["_core"] is not None:
             self._core.restore(state["_core"])

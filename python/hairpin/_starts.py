@@ -49,18 +49,19 @@ def whole(name: str, value: Any) -> int:
     return operator.index(value)
 
 
-def _is_list(value: object) -> bool:
+def is_list(value: object) -> bool:
+    """Whether it has a value for each environment."""
     return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def _each(name: str, value: Any, count: int) -> list[Any]:
-    if _is_list(value) and len(value) != count:
+    if is_list(value) and len(value) != count:
         raise InputError(f"{name} must be one value or one for each of {count} envs, not {len(value)}")
-    return list(value) if _is_list(value) else [value] * count
+    return list(value) if is_list(value) else [value] * count
 
 
 def _seeds(count: int, seed: Seed) -> list[int | None]:
-    if seed is None or _is_list(seed):
+    if seed is None or is_list(seed):
         return [None if one is None else whole("seed", one) for one in _each("seed", seed, count)]
     base = whole("seed", seed)
     return [(base + index) % 2**64 for index in range(count)]

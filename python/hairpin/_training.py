@@ -5,7 +5,7 @@ from typing import Any
 
 from hairpin import _core
 from hairpin._arrays import PathLike, path_of
-from hairpin._options import Options
+from hairpin._options import Options, unseen
 from hairpin._policy import Policy
 from hairpin.errors import InputError
 
@@ -27,7 +27,7 @@ def train(
     ``options`` change the config (``minutes=3``, ``seed=0``, ``ppo={"epochs": 4}``) or its environment
     (``track=``, ``car=``, ``reward=`` and the rest).
     """
-    changes = Options({**options, "resume": bool(resume)}).core
+    changes = Options({**unseen(options), "resume": bool(resume)}).core
     if out is not None:
         return Policy(_core.train(path_of(config), path_of(out), changes, bool(progress)))
     if resume:

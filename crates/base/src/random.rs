@@ -15,11 +15,13 @@ impl Stream {
     }
 
     /// An independent stream for one purpose, such as `"start"`.
+    #[inline]
     pub fn named(&self, purpose: &str) -> Self {
         self.numbered(digest(purpose.as_bytes()))
     }
 
     /// An independent stream for one of many things, such as a car or an episode.
+    #[inline]
     pub fn numbered(&self, number: u64) -> Self {
         Self::new(mix(self.0) ^ number)
     }
@@ -65,6 +67,7 @@ impl rand::TryRng for Stream {
 }
 
 /// A 64-bit hash that is the same in every version and on every platform. It is not cryptographic.
+#[inline]
 pub fn digest(bytes: &[u8]) -> u64 {
     bytes.chunks(8).fold(bytes.len() as u64, |hash, chunk| {
         let mut word = [0; 8];
@@ -73,6 +76,7 @@ pub fn digest(bytes: &[u8]) -> u64 {
     })
 }
 
+#[inline]
 fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

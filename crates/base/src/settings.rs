@@ -32,23 +32,35 @@ pub fn check_version(found: u32, newest: u32) -> Result<()> {
     Ok(())
 }
 
-/// Reads settings from a JSON value.
-pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
+/// Reads settings from a JSON value. A count may be written as `3.0` or `1e6`.
+pub fn from_value<T: DeserializeOwned>(mut value: Value) -> Result<T> {
+    make_whole(&mut value);
     serde_path_to_error::deserialize(value).map_err(|error| explain(&error.path().to_string(), error.inner()))
 }
 
 /// Splits `line:skill=0.8,car=kart` into its name and options. A colon that no `key=` follows is part of the name.
 pub fn split_options(text: &str) -> Result<(&str, Map<String, Value>)> {
     let head = text.split_once('=').and_then(|(head, _)| head.rsplit_once(':'));
-    let is_key = |key: &str| key.trim().chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let is_key = |key: &str| key.trim().chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
     let Some((name, _)) = head.filter(|(_, key)| is_key(key)) else {
         return Ok((text.trim(), Map::new()));
     };
-    let pairs = text[name.len() + 1..].split(',').map(|pair| {
-        let (key, value) = pair.split_once('=').ok_or_else(|| invalid!("`{pair}` in `{text}` is not KEY=VALUE"))?;
-        Ok((key.trim().to_owned(), parse_value(value)))
+    let (mut options, mut depth) = (Value::Object(Map::new()), 0);
+    // A comma inside a list does not part options.
+    let pairs = text[name.len() + 1..].split(|letter| {
+        depth += i32::from(letter == '[') - i32::from(letter == ']');
+        letter == ',' && depth == 0
     });
-    Ok((name.trim(), pairs.collect::<Result<_>>()?))
+    for pair in pairs {
+        let (key, value) = pair.split_once('=').ok_or_else(|| invalid!("`{pair}` in `{text}` is not KEY=VALUE"))?;
+        merge(&mut options, nested(key.trim(), parse_value(value)));
+    }
+    Ok((name.trim(), from_value(options)?))
+}
+
+/// A table with `value` under a key whose dots reach into further tables.
+pub fn nested(key: &str, value: Value) -> Value {
+    key.rsplitn(8, '.').fold(value, |value, key| serde_json::json!({ key: value }))
 }
 
 /// Reads the right-hand side of `key=value`: TOML where it is valid, and otherwise plain text.
@@ -100,6 +112,18 @@ fn explain(path: &str, error: &serde_json::Error) -> Error {
         _ => (path, Error::invalid(plain_words(&message))),
     };
     if matches!(table, "" | ".") { error } else { invalid!("`{table}`: {error}") }
+}
+
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(table) => table.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                *value = (whole as i64).into();
+            }
+        }
+    }
 }
 
 fn plain_words(message: &str) -> String {

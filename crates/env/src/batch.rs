@@ -72,7 +72,7 @@ pub struct Batch<W: World> {
     pub packs: Vec<W::Pack>,
     pub(crate) episodes: Vec<Episode>,
     pub(crate) started: bool,
-    ended: Vec<Option<Ended<W>>>,
+    ended: Vec<Option<Box<Ended<W>>>>,
     /// Whether each world's latest step ended an episode and reset it.
     pub(crate) restarted: Vec<bool>,
     autoreset: Autoreset,
@@ -132,13 +132,24 @@ impl<W: World> Batch<W> {
             let random = self.episodes[index].after(reset.seed).random();
             self.world.check_start(&random, &reset.start).within(format_args!("env {index}"))?;
         }
-        for (index, reset) in chosen() {
-            let episode = self.episodes[index].after(reset.seed);
-            self.world.reset(&mut self.packs[index / LANES], index % LANES, &episode.random(), &reset.start);
-            (self.episodes[index], self.restarted[index]) = (episode, false);
-        }
-        self.started = true;
+        chosen().for_each(|(index, reset)| self.begin(index, reset));
         Ok(())
+    }
+
+    /// Resets every world as the rules have it, giving world `i` the seed `seed + i` if there is one.
+    pub fn reset_all(&mut self, seed: Option<u64>) {
+        for index in 0..self.count() {
+            self.begin(
+                index,
+                &Reset { seed: seed.map(|seed| seed.wrapping_add(index as u64)), start: Default::default() },
+            );
+        }
+    }
+
+    fn begin(&mut self, index: usize, reset: &Reset<W::Start>) {
+        let episode = self.episodes[index].after(reset.seed);
+        self.world.reset(&mut self.packs[index / LANES], index % LANES, &episode.random(), &reset.start);
+        (self.episodes[index], self.restarted[index], self.started) = (episode, false, true);
     }
 
     /// Writes every world's observation and report, as they stand.
@@ -207,7 +218,7 @@ impl<W: World> Batch<W> {
     }
 
     fn ending(&self, index: usize) -> Option<&Ended<W>> {
-        self.restarted[index].then(|| self.ended[index / LANES].as_ref()).flatten()
+        self.restarted[index].then(|| self.ended[index / LANES].as_deref()).flatten()
     }
 
     fn check_actions(&self, actions: &[f32]) -> Result<()> {
@@ -226,7 +237,7 @@ impl<W: World> Batch<W> {
 /// One pack, with the episode loop's records of its worlds.
 struct Lot<'a, W: World> {
     pack: &'a mut W::Pack,
-    ended: &'a mut Option<Ended<W>>,
+    ended: &'a mut Option<Box<Ended<W>>>,
     episodes: &'a mut [Episode],
     restarted: &'a mut [bool],
 }
@@ -238,7 +249,7 @@ fn settle<W: World>(world: &W, autoreset: Autoreset, lot: Lot<W>, outputs: Outpu
     let is_over = |outcome: &Outcome| outcome.terminated || outcome.truncated;
     if autoreset == Autoreset::SameStep && outcomes[..episodes.len()].iter().any(is_over) {
         let observations = vec![0.0; if ended.is_none() { outputs.observations.len() } else { 0 }];
-        let ended = ended.get_or_insert_with(|| Ended { pack: pack.clone(), observations });
+        let ended = ended.get_or_insert_with(|| Box::new(Ended { pack: pack.clone(), observations }));
         ended.pack.clone_from(pack);
         world.observe(pack, &mut ended.observations);
     }

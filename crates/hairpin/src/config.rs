@@ -105,6 +105,9 @@ impl Config {
         let mut file = json!({ "version": FORMAT_VERSION });
         settings::merge(&mut file, json!(self));
         file["env"] = json!(env);
+        for key in ["laps", "max_episode_s"].into_iter().filter(|key| json!(env)[key].is_null()) {
+            file["env"][key] = "none".into();
+        }
         toml::to_string(&tidied(file)).map_err(Error::failed)
     }
 }

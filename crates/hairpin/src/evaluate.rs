@@ -62,7 +62,7 @@ impl Evaluation {
         let venues = (settings.track.len() * settings.car.len()).max(1);
         let races = races.unwrap_or(DEFAULT_RACES.next_multiple_of(venues));
         let mut env = VecEnv::new(races, settings, options.supplied.clone(), seated.then_some(nominee))?;
-        if let Some(interface) = trained_on.filter(|_| seated) {
+        if let Some(interface) = trained_on {
             interface.check_matches(env.interface())?;
         }
         // A stage is timed from its start, so a rolling start part of the way along would mean nothing.
@@ -74,10 +74,7 @@ impl Evaluation {
         let lines = env.races.threads().map(&env.races.world.scenario().venues, |venue| env.workshop.reference(venue));
         let references = lines.into_iter().map(|line| Ok(line?.lap_time())).collect::<Result<_>>()?;
         let mut settings = json!({ "driver": driver, "races": races, "seed": seed });
-        hairpin_base::settings::merge(
-            &mut settings,
-            json!(Settings { num_cars: Some(env.settings.cars()), ..env.settings.clone() }),
-        );
+        hairpin_base::settings::merge(&mut settings, env.settings.resolved());
         // The results are the same at any thread count, so the reports are too.
         settings.as_object_mut().map(|settings| settings.shift_remove("threads"));
         let idle = Array2::zeros((races, env.interface().actions.len()));

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hairpin_base::random::digest;
-use hairpin_base::{Context, Error, Result, files, invalid, settings};
+use hairpin_base::{Context, Error, Result, ensure, files, invalid, settings};
 use hairpin_env::driver::Actor;
 use hairpin_policy::Policy;
 use hairpin_rivals::CatchUp;
@@ -30,8 +30,11 @@ pub fn track(name: &str) -> Result<Track> {
     if let Some(track) = Track::built_in(name) {
         return Ok(track);
     }
+    check_not_object(name)?;
     if let Some(seed) = name.strip_prefix("generated:") {
-        let seed = seed.parse().map_err(|_| invalid!("the seed in `{name}` must be a whole number, 0 or more"))?;
+        let seed = seed
+            .parse()
+            .map_err(|_| invalid!("the seed in `{name}` must be a whole number, 0 or more, with no options"))?;
         return Ok(Track::generate(seed));
     }
     let (path, options) = split(name)?;
@@ -83,7 +86,9 @@ pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
     if let Some(actor) = supplied.actors.get(name) {
         return Ok(Nominee { kind: DriverKind::Actor(Arc::clone(actor)), car: None, identity: name.into() });
     }
+    check_not_object(name)?;
     let (base, options) = split(name)?;
+    ensure!(!DIRECTORS.contains(&base), "`{base}` is a director, and takes no options; give it as `director`");
     let given: Given = settings::from_value(options.into()).within(name)?;
     let car = given.car.as_deref().map(car).transpose().within(name)?;
     if base == "line" {
@@ -108,6 +113,13 @@ pub fn director(name: &str) -> Result<Option<CatchUp>> {
             CatchUp::from_toml(&files::read_text(path, settings::MAX_FILE_BYTES)?).within(name).map(Some)
         }
     }
+}
+
+/// An object goes by a name that ends in `#` and a number, which means nothing without the object.
+fn check_not_object(name: &str) -> Result<()> {
+    let tag = name.rsplit_once('#').filter(|(_, tag)| u64::from_str_radix(tag, 16).is_ok());
+    ensure!(tag.is_none() || Path::new(name).exists(), "`{name}` was given as an object, and must be given again");
+    Ok(())
 }
 
 /// A name and its options. A file whose own name looks as if it had options is still that file.

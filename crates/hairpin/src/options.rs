@@ -1,15 +1,18 @@
 //! Settings by name, with any objects that they refer to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use hairpin_base::{Result, invalid, settings};
+use hairpin_base::{Result, ensure, invalid, settings};
 use hairpin_env::driver::Actor;
 use hairpin_policy::Policy;
 use hairpin_track::Track;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+
+/// How many objects an environment keeps after its settings have stopped naming them.
+const SPARE_OBJECTS: usize = 64;
 
 /// Settings that differ from the defaults. They are checked when they are used.
 ///
@@ -38,10 +41,12 @@ impl Options {
     /// Sets one key. Dots reach into tables, as in `ppo.epochs`.
     #[must_use]
     pub fn set(mut self, key: &str, value: impl Serialize) -> Self {
-        let (head, path) = key.split_once('.').map_or((key, None), |(head, path)| (head, Some(path)));
         let value = serde_json::to_value(value).unwrap_or_else(|error| error.to_string().into());
-        let nested = path.into_iter().flat_map(|path| path.rsplit('.')).fold(value, |value, key| json!({ key: value }));
-        settings::merge(self.values.entry(head).or_insert(Value::Null), nested);
+        let (head, value) = match key.split_once('.') {
+            Some((head, path)) => (head, settings::nested(path, value)),
+            None => (key, value),
+        };
+        settings::merge(self.values.entry(head).or_insert(Value::Null), value);
         self
     }
 
@@ -73,20 +78,29 @@ impl Options {
     /// `defaults` with these changes made.
     pub(crate) fn over<T: Serialize + DeserializeOwned>(&self, defaults: &T) -> Result<T> {
         let mut values = serde_json::to_value(defaults).map_err(|error| invalid!("{error}"))?;
-        settings::merge(&mut values, self.values.clone().into());
+        for (key, value) in &self.values {
+            let is_table = values.get(key).is_some_and(Value::is_object);
+            ensure!(!is_table || value.is_object() || value.is_null(), "`{key}` must be a table of keys, not {value}");
+            if !(is_table && value.is_null()) {
+                settings::merge(&mut values, json!({ key: value }));
+            }
+        }
         settings::from_value(values)
     }
 }
 
 impl Supplied {
-    /// Adds `newer` objects, and drops those that no name in `wanted` stands for.
+    /// Adds `newer` objects. Old ones stay, for the snapshots that name them, until there are too many; then only
+    /// the newer and the `wanted` do.
     pub fn updated<'a>(&self, newer: &Self, wanted: impl Iterator<Item = &'a String>) -> Self {
-        let mut kept = Self::default();
-        for name in wanted {
-            let (track, actor) = (newer.tracks.get(name), newer.actors.get(name));
-            kept.tracks.extend(track.or(self.tracks.get(name)).map(|track| (name.clone(), track.clone())));
-            kept.actors.extend(actor.or(self.actors.get(name)).map(|actor| (name.clone(), Arc::clone(actor))));
+        let (mut kept, wanted) = (self.clone(), wanted.collect::<BTreeSet<_>>());
+        if kept.tracks.len() + kept.actors.len() > wanted.len() + SPARE_OBJECTS {
+            kept.tracks.retain(|name, _| wanted.contains(name));
+            kept.actors.retain(|name, _| wanted.contains(name));
         }
+        kept.tracks.extend(newer.tracks.clone());
+        // A driver that is given again stays the one driver, so that it is still called once a batch.
+        kept.actors = newer.actors.clone().into_iter().chain(kept.actors).collect();
         kept
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::Options;
+use crate::names::DIRECTORS;
 
 const DEFAULT_CARS: usize = 8;
 
@@ -24,9 +25,11 @@ pub struct Settings {
     #[serde(deserialize_with = "one_or_many")]
     pub opponents: Vec<String>,
     pub director: Option<String>,
+    #[serde(deserialize_with = "or_none")]
     pub laps: Option<u32>,
     pub start: StartKind,
     pub grid: Grid,
+    #[serde(deserialize_with = "or_none")]
     pub max_episode_s: Option<f64>,
     #[serde(deserialize_with = "one_or_many")]
     pub end_on: Vec<Ending>,
@@ -97,6 +100,18 @@ impl Settings {
         }
     }
 
+    /// The director's name, which may have been given among the opponents.
+    pub fn director(&self) -> &str {
+        let implied = self.opponents.iter().find(|name| DIRECTORS.contains(&name.as_str()));
+        self.director.as_ref().or(implied).map_or("none", String::as_str)
+    }
+
+    /// The settings with nothing left implied, and 32-bit floats with only the digits that they have.
+    pub fn resolved(&self) -> Value {
+        let settings = Self { num_cars: Some(self.cars()), director: Some(self.director().into()), ..self.clone() };
+        serde_json::to_string(&settings).and_then(|text| text.parse()).unwrap_or_default()
+    }
+
     /// The names that may stand for supplied objects.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.track.iter().chain(&self.opponents)
@@ -133,6 +148,12 @@ impl Settings {
         let Self { observation, extra_actions, step_s, action_delay_s, autoreset_mode, threads, .. } = fixed.clone();
         Self { observation, extra_actions, step_s, action_delay_s, autoreset_mode, threads, ..self }
     }
+}
+
+/// Reads a value, or `"none"`, since TOML and the command line have no null.
+fn or_none<'de, D: Deserializer<'de>, T: for<'a> Deserialize<'a>>(input: D) -> Result<Option<T>, D::Error> {
+    let value = Value::deserialize(input)?;
+    if value == "none" { Ok(None) } else { serde_json::from_value(value).map_err(D::Error::custom) }
 }
 
 /// Reads a list, or one item as a list of one, or nothing as an empty list.

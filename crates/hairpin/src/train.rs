@@ -64,9 +64,24 @@ pub fn train(
         let more = |steps: u64| steps.saturating_add(so_far.env_steps).min(i64::MAX as u64);
         config.steps = if options.values.contains_key("steps") { config.steps.map(more) } else { config.steps };
     }
+    keep_tracks(&mut config, &options, out)?;
     files::write(&out.join(RunFolder::CONFIG), config.to_toml()?.as_bytes())?;
     let progress = run.train(&mut arena, budget(&config), config.seed, &mut watch)?;
     Ok(Trained { policy: run.learner.policy()?, progress })
+}
+
+/// Saves the tracks that were given as objects, so that the run's config can name them.
+fn keep_tracks(config: &mut Config, options: &Options, out: &Path) -> Result<()> {
+    let mut names = config.settings()?.track;
+    for name in &mut names {
+        if let Some(track) = options.supplied.tracks.get(name) {
+            let path = out.join("tracks").join(format!("{:016x}.csv", track.fingerprint()));
+            track.save(&path)?;
+            *name = path.to_string_lossy().into();
+        }
+    }
+    config.env.insert("track".into(), names.into());
+    Ok(())
 }
 
 fn budget(config: &Config) -> Budget {

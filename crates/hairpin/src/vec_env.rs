@@ -107,8 +107,16 @@ impl VecEnv {
 
     /// Resets every environment, giving environment `i` the seed `seed + i`.
     pub fn reset(&mut self, seed: u64) -> Result<Step<'_>> {
-        let start = |index| Some(Start { seed: Some(seed.wrapping_add(index as u64)), ..Start::default() });
-        self.reset_each(&(0..self.num_envs()).map(start).collect::<Vec<_>>())
+        self.restart_all(Some(seed));
+        self.observe()
+    }
+
+    /// As [`reset`](Self::reset), but observes nothing. With no seed, each goes on to its next episode.
+    #[doc(hidden)]
+    pub fn restart_all(&mut self, seed: Option<u64>) {
+        self.races.reset_all(seed);
+        Race::retire_unused(&mut self.races);
+        self.outcomes.fill(Outcome::default());
     }
 
     /// Resets each environment that has a start. If any is refused, none is reset.
@@ -280,6 +288,9 @@ impl VecEnv {
         let settings = Settings { track: vec![name], ..self.settings.clone() };
         let supplied = self.supplied.updated(&options.supplied, settings.names());
         let scenario = Workshop::default().build(&settings, &supplied, self.player.as_ref())?;
+        if matches!(choice, TrackChoice::Given(_)) {
+            self.supplied = self.supplied.updated(&options.supplied, self.settings.names());
+        }
         Ok((Some(Race::admit(&mut self.races, scenario)?), 0))
     }
 }

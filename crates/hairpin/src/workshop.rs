@@ -68,8 +68,7 @@ impl Workshop {
         ensure!(venues > 0, "`track` and `car` must each name at least one");
         ensure!(venues <= MAX_VENUES, "{venues} pairs of a track and a car is over the limit of {MAX_VENUES}");
         let cars = settings.car.iter().map(|name| names::car(name)).collect::<Result<Vec<_>>>()?;
-        let (opponents, director) = opposition(settings, supplied)?;
-        let director = names::director(&director)?;
+        let (opponents, director) = (opposition(settings, supplied)?, names::director(settings.director())?);
         let nominees: Vec<_> = [player].into_iter().chain(opponents.iter().map(Some)).collect();
 
         let built = Threads::new(settings.threads)?.map(&settings.track, |name| {
@@ -127,17 +126,14 @@ fn key(track: &Track, car: &Car) -> (u64, String) {
     (track.fingerprint(), json!(car).to_string())
 }
 
-/// A driver for each opponent's seat, and the director's name.
-fn opposition(settings: &Settings, supplied: &Supplied) -> Result<(Vec<Nominee>, String)> {
-    let (seats, mut director) = (settings.cars() - 1, settings.director.clone());
+/// A driver for each opponent's seat.
+fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> {
+    let seats = settings.cars() - 1;
     let names = if settings.opponents.is_empty() { &["line".to_owned()][..] } else { &settings.opponents };
     let (mut resolved, mut nominees) = (BTreeMap::new(), Vec::new());
     for name in names.iter().filter(|_| settings.opponents != ["none"]) {
         ensure!(name != "none", "`none` cannot be listed with other opponents");
         let is_director = DIRECTORS.contains(&name.as_str());
-        if is_director {
-            director.get_or_insert(name.clone());
-        }
         // A driver named twice is one driver, so that it is called once a batch.
         if !resolved.contains_key(name) {
             resolved.insert(name, names::driver(if is_director { "line" } else { name }, supplied)?);
@@ -154,5 +150,5 @@ fn opposition(settings: &Settings, supplied: &Supplied) -> Result<(Vec<Nominee>,
         let share = if steps > 0.0 { index as f32 / steps } else { 0.5 };
         nominee.kind = DriverKind::Line(Some(SKILLS[0] + (SKILLS[1] - SKILLS[0]) * share));
     }
-    Ok((field, director.unwrap_or("none".into())))
+    Ok(field)
 }

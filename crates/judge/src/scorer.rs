@@ -40,12 +40,14 @@ impl Scorer {
 
 fn result_of(races: &Races, race: usize, references: &[f64]) -> RaceResult {
     let (venue, venue_index) = Race::venue_of(races, race, true);
+    let covered = Race::cars(races, race, true).next().map_or(0.0, |player| player.progress_m);
     let tallies: Vec<_> = Race::cars(races, race, true).map(|car| car.tally).collect();
     let (player, opponents, track) = (tallies[0], &tallies[1..], &venue.course.track);
-    // A stage has no flying lap, so its one run is the measure.
+    // A stage has no flying lap, so its one run is the measure, if it was the whole stage.
+    let timed = player.laps > 0 && covered > track.length() - 1.0;
     let (flying_laps, flying_s) = match track.is_closed() {
         true => (player.laps.saturating_sub(1), player.race_s - player.first_lap_s),
-        false => (player.laps, player.race_s),
+        false => (timed.into(), player.race_s),
     };
     let assisted_s = opponents.iter().fold(0.0, |sum, opponent| sum + f64::from(opponent.assisted_s));
     RaceResult {
@@ -59,7 +61,7 @@ fn result_of(races: &Races, race: usize, references: &[f64]) -> RaceResult {
         laps: player.laps,
         laps_to_finish: venue.laps(&races.world.scenario().rules).unwrap_or(player.laps),
         clean_laps: player.clean_laps,
-        best_lap_s: (player.laps > 0).then_some(player.best_lap_s.into()),
+        best_lap_s: timed.then_some(player.best_lap_s.into()),
         mean_lap_s: (flying_laps > 0).then(|| f64::from(flying_s) / f64::from(flying_laps)),
         reference_lap_s: references[venue_index],
         contacts: player.contacts,

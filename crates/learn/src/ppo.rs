@@ -210,7 +210,7 @@ impl Ppo {
     fn gradients(&self, lesson: &Lesson, samples: &[usize], total: usize) -> Shard {
         let pick = |all: &[f32], width: usize| {
             let mut rows = Vec::with_capacity(samples.len() * width);
-            samples.iter().for_each(|&sample| rows.extend_from_slice(&all[sample * width..][..width]));
+            samples.iter().for_each(|&sample| (0..width).for_each(|column| rows.push(all[sample * width + column])));
             matrix(rows, width)
         };
         let sum = |tensor: Matrix| f64::from(tensor.inner().sum().into_scalar::<f32>());

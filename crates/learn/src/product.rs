@@ -3,6 +3,8 @@
 //! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. These use
 //! fused multiply-adds, so unlike the simulation their last bits depend on the processor.
 
+use std::cell::RefCell;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
@@ -19,8 +21,14 @@ struct Block([f32; WIDTH]);
 
 type Tile<S> = [f32x16<S>; TILE];
 
-/// A matrix whose rows are padded with zeros to whole blocks.
-#[derive(Clone)]
+/// How many dropped grids each thread keeps. Clearing fresh memory would take a twentieth of the time.
+const MOST_SPARE: usize = 24;
+
+thread_local! {
+    static SPARE: RefCell<Vec<Vec<Block>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A matrix whose rows are padded to whole blocks.
 pub struct Grid {
     blocks: Vec<Block>,
     /// Blocks from row to row. It is odd, so that a column does not crowd into a few of the cache's sets.
@@ -29,11 +37,29 @@ pub struct Grid {
     pub columns: usize,
 }
 
+impl Drop for Grid {
+    fn drop(&mut self) {
+        SPARE.with_borrow_mut(|spare| {
+            spare.drain(..(spare.len() + 1).saturating_sub(MOST_SPARE));
+            spare.push(std::mem::take(&mut self.blocks));
+        });
+    }
+}
+
 impl Grid {
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        // A tile of a gradient may read a little past the last column.
+        let mut grid = Self::stale(rows, columns);
+        grid.blocks.fill(Block::zeroed());
+        grid
+    }
+
+    /// A grid that holds whatever an earlier one left, to be written over.
+    fn stale(rows: usize, columns: usize) -> Self {
+        // A tile of a gradient may read a little past the last column. What it makes of that is thrown away.
         let stride = (columns + TILE).div_ceil(WIDTH) | 1;
-        Self { blocks: vec![Block::zeroed(); rows * stride], stride, rows, columns }
+        let fits = |spare: &Vec<Vec<Block>>| spare.iter().rposition(|blocks| blocks.len() == rows * stride);
+        let spare = SPARE.with_borrow_mut(|spare| fits(spare).map(|index| spare.remove(index)));
+        Self { blocks: spare.unwrap_or_else(|| vec![Block::zeroed(); rows * stride]), stride, rows, columns }
     }
 
     pub fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, columns: usize) -> Self {
@@ -96,7 +122,7 @@ impl Grid {
 
     #[inline(always)]
     fn times<S: Simd>(&self, simd: S, other: &Self, finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>) -> Self {
-        let mut out = Self::zeros(self.rows, other.columns);
+        let mut out = Self::stale(self.rows, other.columns);
         for first in (0..self.rows).step_by(TILE) {
             // A short last tile repeats the last row.
             let row = |index: usize| self.row((first + index).min(self.rows - 1));
@@ -117,11 +143,17 @@ impl Grid {
 
     #[inline(always)]
     fn add_outer_products<S: Simd>(&mut self, simd: S, ours: &[f32], theirs: &[Block], strides: [usize; 2]) {
-        for block in 0..self.columns.div_ceil(WIDTH) {
-            for first in (0..self.rows).step_by(TILE) {
+        let depth = (ours.len() / strides[0]).min(DEPTH);
+        let mut strip = [[0.0; TILE]; DEPTH];
+        for first in (0..self.rows).step_by(TILE) {
+            // These few columns meet every block, so they are worth bringing together.
+            for (factors, row) in strip.iter_mut().zip(ours.chunks_exact(strides[0])) {
+                factors.copy_from_slice(&row[first..first + TILE]);
+            }
+            for block in 0..self.columns.div_ceil(WIDTH) {
                 let mut sums = [f32x16::splat(simd, 0.0); TILE];
-                for (ours, theirs) in ours.chunks_exact(strides[0]).zip(theirs.chunks_exact(strides[1])) {
-                    accumulate(simd, &mut sums, ours[first..first + TILE].as_array().expect("a tile"), &theirs[block]);
+                for (factors, theirs) in strip[..depth].iter().zip(theirs[block..].iter().step_by(strides[1])) {
+                    accumulate(simd, &mut sums, factors, theirs);
                 }
                 for (index, sum) in sums.into_iter().enumerate() {
                     if let Some(total) = self.blocks.get_mut((first + index) * self.stride + block) {

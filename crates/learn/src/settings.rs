@@ -2,7 +2,7 @@
 
 use hairpin_base::settings::check_range;
 use hairpin_base::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The most observed numbers in one rollout: 4 GB.
 const MAX_ROLLOUT_VALUES: usize = 1 << 30;
@@ -28,6 +28,7 @@ pub struct PpoSettings {
     /// Samples in each gradient step.
     pub minibatch: usize,
     /// Adam's step size. Lower it if `ppo/kl` stays above 0.03.
+    #[serde(deserialize_with = "schedule")]
     pub learning_rate: [f64; 2],
     /// What a reward one step later is worth. Raise it if the car carries too much speed into corners.
     pub discount: f32,
@@ -36,11 +37,26 @@ pub struct PpoSettings {
     /// How far an action's probability may change in a rollout's updates, as a share.
     pub clip: f32,
     /// Weight of the bonus for varied actions. Raise it if the driver settles early on a slow line.
+    #[serde(deserialize_with = "schedule")]
     pub entropy: [f64; 2],
     /// Standard deviation of each action at first.
     pub initial_noise: f32,
     /// Each network's gradient is shortened to this length at most.
     pub max_gradient: f32,
+}
+
+/// Reads a pair, or one number that holds throughout.
+fn schedule<'de, D: Deserializer<'de>>(input: D) -> Result<[f64; 2], D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a number, or [first, last]")]
+    enum Schedule {
+        Steady(f64),
+        Changing([f64; 2]),
+    }
+    Schedule::deserialize(input).map(|schedule| match schedule {
+        Schedule::Steady(value) => [value; 2],
+        Schedule::Changing(pair) => pair,
+    })
 }
 
 impl NetSettings {

@@ -54,6 +54,10 @@ impl Env {
         py.detach(|| self.0.restart(&starts)).or_raise()
     }
 
+    fn reset_all(&mut self, py: Python, seed: Option<u64>) {
+        py.detach(|| self.0.restart_all(seed));
+    }
+
     fn observe(&mut self, py: Python, mut observations: PyReadwriteArray2<f32>) -> PyResult<()> {
         let observations = observations.as_slice_mut()?;
         py.detach(|| self.0.observe_into(observations)).or_raise()

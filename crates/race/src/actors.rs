@@ -40,12 +40,17 @@ impl Role {
         Ok(roles)
     }
 
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.actor, &other.actor) && self.seats == other.seats
+    }
+
     /// Calls the actor once, with a row for each of its seats in every race, so that a car keeps its row. Only the
-    /// races that follow this `scenario`, and whose turn has come, take the actions.
-    pub fn consult(&self, race: &Race, scenario: usize, packs: &mut [Pack], threads: &Threads) -> Result<()> {
+    /// races that follow one of the `scenarios`, and whose turn has come, take the actions.
+    pub fn consult(&self, race: &Race, scenarios: &[usize], packs: &mut [Pack], threads: &Threads) -> Result<()> {
         let is_due = |pack: &Pack, lane: usize| {
             let tick = pack.marshal.tick[lane] as u32;
-            pack.marshal.scenario[lane] as usize == scenario && tick.is_multiple_of(self.interface.step_ticks)
+            scenarios.contains(&(pack.marshal.scenario[lane] as usize))
+                && tick.is_multiple_of(self.interface.step_ticks)
         };
         if !packs.iter().any(|pack| (0..pack.worlds).any(|lane| is_due(pack, lane))) {
             return Ok(());

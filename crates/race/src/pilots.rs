@@ -10,9 +10,10 @@ use crate::{MAX_CARS, Venue};
 const DIRECTOR_PERIOD: u32 = 6;
 
 /// Sets one lane's controls.
+#[inline]
 pub fn obey(controls: &mut Controls, lane: usize, command: Command) {
-    // A scripted driver's NaN would spread through the whole race.
-    let held = |value: f32, least: f32| if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) };
+    // A scripted driver's NaN would spread through the whole race. It fails the comparison.
+    let held = |value: f32, least: f32| if value > least { value.min(1.0) } else { least };
     controls.steer[lane] = held(command.steer, -1.0);
     controls.throttle[lane] = held(command.throttle, 0.0);
     controls.brake[lane] = held(command.brake, 0.0);

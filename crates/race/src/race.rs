@@ -192,6 +192,7 @@ impl Race {
         }
     }
 
+    #[inline(never)]
     fn ask_scripts(&self, pack: &mut Pack) {
         for lane in 0..pack.worlds {
             let (staged, venue) = self.staged_in(pack, lane);
@@ -271,11 +272,17 @@ impl World for Race {
     }
 
     fn consult(&self, packs: &mut [Pack], threads: &Threads) -> Result<()> {
-        for (index, staged) in self.scenarios.iter().enumerate() {
-            staged
-                .iter()
-                .flat_map(|staged| &staged.roles)
-                .try_for_each(|role| role.consult(self, index, packs, threads))?;
+        let roles = || {
+            self.scenarios.iter().enumerate().flat_map(|(index, staged)| {
+                staged.iter().flat_map(move |staged| staged.roles.iter().map(move |role| (index, role)))
+            })
+        };
+        // An actor with the same seats in several scenarios is called once for them all.
+        for (index, role) in roles() {
+            let scenarios: Vec<_> = roles().filter(|(_, other)| role.is_same(other)).map(|(index, _)| index).collect();
+            if scenarios[0] == index {
+                role.consult(self, &scenarios, packs, threads)?;
+            }
         }
         Ok(())
     }
@@ -291,12 +298,12 @@ impl World for Race {
 
     fn advance(&self, pack: &mut Pack, ticks: u32) {
         let scripted = self.scenarios.iter().flatten().any(|staged| staged.scripted);
-        for _ in 0..ticks {
+        dispatch!(self.level, simd => for _ in 0..ticks {
             if scripted {
                 self.ask_scripts(pack);
             }
-            dispatch!(self.level, simd => tick(simd, pack));
-        }
+            tick(simd, pack);
+        });
     }
 
     fn end_step(&self, pack: &mut Pack) -> [Outcome; LANES] {

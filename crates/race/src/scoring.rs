@@ -3,9 +3,9 @@
 use hairpin_base::columns;
 use hairpin_base::simd::{LANES, Lanes, Simd, Wide};
 use hairpin_env::Outcome;
-use hairpin_vehicle::TICKS_PER_SECOND;
+use hairpin_vehicle::{TICK, TICKS_PER_SECOND};
 
-use crate::pack::Pack;
+use crate::pack::{Pack, Runner};
 use crate::{Ending, RewardTerms, Rules, Venue};
 
 /// The player's lead counts for passing from 40 m behind a rival to 20 m ahead of it.
@@ -66,7 +66,12 @@ pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
 /// Scores a step of `ticks`.
 #[inline(always)]
 pub fn score<S: Simd>(simd: S, pack: &mut Pack, ticks: f32) -> [Outcome; LANES] {
-    let (lead, incidents) = (lead(simd, pack), &mut pack.runners[0].incidents);
+    let (lead, Runner { body, incidents, .. }) = (lead(simd, pack), &mut pack.runners[0]);
+    let mut slip = Wide::new(simd, 0.0);
+    for wheel in 0..4 {
+        slip += body.slip_ratio[wheel].load(simd).abs().min(1.0) * body.side_slip[wheel].load(simd).abs().min(1.0);
+    }
+    incidents.terms[3] = (slip * (-10.0 * TICK * ticks)).store();
     incidents.terms[4] = (lead - pack.marshal.lead).store();
     incidents.terms[5] = incidents.contact_age.load(simd).lt(ticks).then(-1.0).store();
     pack.marshal.lead = lead.store();

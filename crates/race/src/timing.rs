@@ -63,13 +63,8 @@ pub fn keep_time<S: Simd>(simd: S, runner: &mut Runner, marshal: &Marshal, exten
     laps.spoiled = off_course.then(1.0).max(laps.spoiled).store();
 
     let speed_squared = body.velocity[0].load(simd).squared() + body.velocity[1].load(simd).squared();
-    let mut slip = Wide::new(simd, 0.0);
-    for wheel in 0..4 {
-        slip += body.slip_ratio[wheel].load(simd).abs().min(1.0) * body.side_slip[wheel].load(simd).abs().min(1.0);
-    }
     incidents.terms[0] += off_course.select(gained.min(0.0), gained);
     incidents.terms[1] += off_course.then(speed_squared * (-KMH_SQUARED * TICK));
-    incidents.terms[3] += slip * (-10.0 * TICK);
 
     // Counting by distance covered, a lap cannot be had by shuttling over the line, and no cut can lose one.
     laps.clock += Wide::new(simd, 1.0);

@@ -3,6 +3,7 @@
 //! A contact pushes the outlines apart and applies one impulse at the point of contact: along the normal, enough to
 //! part them at `RESTITUTION` of their closing speed; along the surface, friction up to a share of that.
 
+use crate::step::MOST_YAW_RATE;
 use crate::{Body, Chassis, Tuning};
 
 const RESTITUTION: f32 = 0.2;
@@ -64,7 +65,7 @@ impl Hull {
             body.position[axis][lane] = self.position[axis];
             body.velocity[axis][lane] = self.velocity[axis];
         }
-        body.yaw_rate[lane] = self.yaw_rate;
+        body.yaw_rate[lane] = self.yaw_rate.clamp(-MOST_YAW_RATE, MOST_YAW_RATE);
     }
 
     /// Bounces off a wall that lies in `direction`, a unit vector, and that the outline is `depth` into.

@@ -14,7 +14,7 @@ const SUSPENSION: f32 = TICK / (0.05 + TICK);
 /// In a landing, anything beyond this many m/s² is taken by the floor and not the tyres.
 const MOST_SUPPORT: f32 = 10.0 * GRAVITY;
 /// The fastest that a car may spin, in rad/s. Only a crash comes near it.
-const MOST_YAW_RATE: f32 = 20.0;
+pub const MOST_YAW_RATE: f32 = 20.0;
 
 /// Moves eight cars on by one [`TICK`].
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use hairpin_base::simd::{Simd, Wide};
 
-use super::{Scene, Sink};
+use super::{OBSERVATION_BOUND, Scene, Sink};
 use crate::course::Between;
 
 /// A slower car looks as far as it would at this many of its own lengths a second.
@@ -11,12 +11,6 @@ const LEAST_SPEED: f32 = 2.0;
 const POINT_UNIT: f32 = 100.0;
 /// The radius that reads as 1 in a curvature sample.
 const UNIT_RADIUS: f32 = 25.0;
-
-/// Shares of the reach, closer together near the car, where detail matters.
-fn spread(index: usize, count: usize) -> f32 {
-    let even = (index + 1) as f32 / count as f32;
-    even * even.sqrt()
-}
 
 impl<S: Simd> Scene<'_, S> {
     #[inline(always)]
@@ -38,13 +32,13 @@ impl<S: Simd> Scene<'_, S> {
 
     /// The two edges, each over its distance, so that near and far read alike.
     #[inline(always)]
-    pub fn road(&self, sink: &mut Sink, count: usize, seconds: f64) {
+    pub fn road(&self, sink: &mut Sink, shares: &[f32], seconds: f64) {
         let (reach, edges) = (self.reach(seconds), self.courses.tables(|course| &course.edges));
-        let mut next = self.ahead(reach * spread(0, count));
-        for index in 0..count {
+        let mut next = self.ahead(reach * shares[1]);
+        for shares in shares[1..].windows(2) {
             // Finding the next point while this one is read hides the wait for the tables.
-            let at = std::mem::replace(&mut next, self.ahead(reach * spread(index + 1, count)));
-            let shrink = 1.0 / (reach * spread(index, count) + self.chassis.half_size[0].load(self.simd) * 2.0);
+            let at = std::mem::replace(&mut next, self.ahead(reach * shares[1]));
+            let shrink = 1.0 / (reach * shares[0] + self.chassis.half_size[0].load(self.simd) * 2.0);
             let edges = at.four(&edges);
             for [forward, left] in [self.seen(edges[0], edges[1]), self.seen(edges[2], edges[3])] {
                 sink.push(forward * shrink);
@@ -74,17 +68,26 @@ impl<S: Simd> Scene<'_, S> {
     /// The mean curvature of each stretch, so that no corner falls between samples. Its square root is one over
     /// the corner's speed, which tells fast corners apart as well as slow ones.
     #[inline(always)]
-    pub fn curvature(&self, sink: &mut Sink, count: usize, seconds: f64) {
+    pub fn curvature(&self, sink: &mut Sink, shares: &[f32], seconds: f64) {
         let (reach, headings) = (self.reach(seconds), self.courses.tables(|course| &course.headings));
-        let (per_reach, turning) = (UNIT_RADIUS / reach, self.courses.extent.turning);
-        let (here, mut next) = (self.ahead(reach * 0.0), self.ahead(reach * spread(0, count)));
-        let (mut last_share, mut last_heading) = (0.0, here.one(&headings) + here.laps * turning);
-        for index in 0..count {
-            let at = std::mem::replace(&mut next, self.ahead(reach * spread(index + 1, count)));
-            let (share, heading) = (spread(index, count), at.one(&headings) + at.laps * turning);
-            let curvature = (heading - last_heading) * (per_reach * (1.0 / (share - last_share)));
-            sink.push(curvature.abs().sqrt().copysign(curvature));
-            (last_share, last_heading) = (share, heading);
+        // Each pass is short and its samples are independent, so the processor overlaps them.
+        let (columns, here) = (sink.take(shares.len() - 2), self.ahead(reach * 0.0));
+        for (column, &share) in columns.iter_mut().zip(&shares[1..]) {
+            let at = self.ahead(reach * share);
+            *column = (at.one(&headings) + at.laps * self.courses.extent.turning).store();
+        }
+        let (per_reach, mut last) =
+            (UNIT_RADIUS / reach, here.one(&headings) + here.laps * self.courses.extent.turning);
+        for (column, stretch) in columns.iter_mut().zip(shares.windows(2)) {
+            let heading = column.load(self.simd);
+            let curvature = (heading - std::mem::replace(&mut last, heading)) * per_reach / (stretch[1] - stretch[0]);
+            *column = curvature.abs().sqrt().min(OBSERVATION_BOUND).copysign(curvature).store();
         }
     }
+}
+
+/// Shares of the reach for `count` samples, with one more at each end. They lie closer together near the car, where
+/// detail matters.
+pub fn spread(count: usize) -> Vec<f32> {
+    (0..count + 2).map(|index| index as f32 / count as f32).map(|even| even * even.sqrt()).collect()
 }

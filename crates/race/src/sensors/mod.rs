@@ -26,6 +26,8 @@ pub const OBSERVATION_BOUND: f32 = 10.0;
 /// A list of features.
 pub struct Sensors {
     features: Vec<Feature>,
+    /// For each feature that samples the track ahead unevenly, where.
+    spreads: Vec<Vec<f32>>,
     size: usize,
     /// How far back the contact flags look.
     step_ticks: u32,
@@ -42,12 +44,17 @@ struct Scene<'a, S: Simd> {
 }
 
 /// The columns of an observation, filled in order.
-struct Sink<'a>(std::slice::IterMut<'a, Lanes>);
+struct Sink<'a>(&'a mut [Lanes]);
 
-impl Sink<'_> {
+impl<'a> Sink<'a> {
+    #[inline(always)]
+    fn take(&mut self, count: usize) -> &'a mut [Lanes] {
+        self.0.split_off_mut(..count).expect("a feature writes as many columns as its size")
+    }
+
     #[inline(always)]
     fn push<S: Simd>(&mut self, value: Wide<S>) {
-        *self.0.next().expect("a feature writes as many columns as its size") = value.within(OBSERVATION_BOUND).store();
+        self.take(1)[0] = value.within(OBSERVATION_BOUND).store();
     }
 }
 
@@ -55,7 +62,11 @@ impl Sensors {
     /// Reads a list of features and presets.
     pub fn new(names: &[String], step_ticks: u32) -> Result<Self> {
         let features = Feature::parse_all(names).within("`observation`")?;
-        Ok(Self { size: features.iter().map(Feature::size).sum(), features, step_ticks })
+        let spreads = features.iter().map(|feature| match *feature {
+            Feature::Road { count, .. } | Feature::Curvature { count, .. } => ahead::spread(count),
+            _ => Vec::new(),
+        });
+        Ok(Self { size: features.iter().map(Feature::size).sum(), spreads: spreads.collect(), features, step_ticks })
     }
 
     /// The sensors that a policy was trained with.
@@ -88,7 +99,7 @@ impl Sensors {
             columns.resize(self.size, Lanes::default());
             let (me, chassis, courses) = (&pack.runners[seat], &*pack.chassis[seat], &pack.courses);
             dispatch!(level, simd => {
-                self.fill(&Scene { simd, pack, seat, me, chassis, courses }, &mut Sink(columns.iter_mut()));
+                self.fill(&Scene { simd, pack, seat, me, chassis, courses }, &mut Sink(columns));
                 transpose(simd, columns, self.size, rows);
             });
         });
@@ -96,7 +107,7 @@ impl Sensors {
 
     #[inline(always)]
     fn fill<S: Simd>(&self, scene: &Scene<S>, sink: &mut Sink) {
-        for feature in &self.features {
+        for (feature, spread) in self.features.iter().zip(&self.spreads) {
             match *feature {
                 Feature::Velocity {} => scene.velocity(sink),
                 Feature::YawRate {} => sink.push(scene.me.body.yaw_rate.load(scene.simd)),
@@ -111,9 +122,9 @@ impl Sensors {
                 Feature::Contacts {} => scene.contacts(sink, self.step_ticks),
                 Feature::Progress {} => scene.progress(sink),
                 Feature::Slipstream {} => sink.push(scene.me.slipstream.load(scene.simd)),
-                Feature::Road { count, seconds } => scene.road(sink, count, seconds),
+                Feature::Road { seconds, .. } => scene.road(sink, spread, seconds),
                 Feature::CoursePoints { count, seconds } => scene.course_points(sink, count, seconds),
-                Feature::Curvature { count, seconds } => scene.curvature(sink, count, seconds),
+                Feature::Curvature { seconds, .. } => scene.curvature(sink, spread, seconds),
                 Feature::Rays { count, range } => scene.rays(sink, count, range),
                 Feature::Rivals { ahead, behind, range } => scene.rivals(sink, [ahead, behind], range),
             }
@@ -123,20 +134,21 @@ impl Sensors {
 
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32]) {
-    // Where the size is no multiple of four, the last group overlaps the one before.
-    let Some(last) = size.checked_sub(4) else {
-        return rows.iter_mut().enumerate().for_each(|(index, value)| *value = columns[index % size][index / size]);
-    };
-    for (half, rows) in rows.chunks_mut(4 * size).enumerate() {
-        for first in (0..size).step_by(4) {
-            let first = first.min(last);
-            let parts = scatter(simd, columns[first..][..4].as_array().expect("four columns"), half);
-            for (lane, part) in parts.iter().enumerate() {
-                if let Some(row) = rows.get_mut(lane * size + first..lane * size + first + 4) {
-                    row.copy_from_slice(part);
-                }
-            }
+    let mut whole = rows.chunks_exact_mut(4 * size);
+    let halves = whole.len();
+    for (half, rows) in whole.by_ref().enumerate() {
+        let (first, rest) = rows.split_at_mut(size);
+        let (second, rest) = rest.split_at_mut(size);
+        let (third, fourth) = rest.split_at_mut(size);
+        let [a, b, c, d] = [first, second, third, fourth].map(|row| row.as_chunks_mut::<4>().0);
+        for ((((columns, a), b), c), d) in columns.as_chunks().0.iter().zip(a).zip(b).zip(c).zip(d) {
+            [*a, *b, *c, *d] = scatter(simd, columns, half);
         }
+    }
+    // What does not fill a block of four by four is moved singly.
+    for (lane, row) in rows.chunks_exact_mut(size).enumerate() {
+        let done = if lane < 4 * halves { size / 4 * 4 } else { 0 };
+        row[done..].iter_mut().zip(&columns[done..]).for_each(|(value, column)| *value = column[lane]);
     }
 }
 
