@@ -92,7 +92,9 @@ class Simulation:
         else:
             self._core.reset(_starts.starts(self._count, seed, options, first=not self._started))
             tracks = options.get("track")
-            for track in set(tracks if isinstance(tracks, list | tuple) else [tracks] if isinstance(tracks, Track) else []):
+            for track in set(
+                tracks if isinstance(tracks, list | tuple) else [tracks] if isinstance(tracks, Track) else []
+            ):
                 if isinstance(track, Track):
                     Options({}, self._objects).name(track)
             self._objects.forget_all_but(KEPT_OBJECTS)

@@ -39,8 +39,10 @@ def test_a_time_trial_policy_takes_any_seat_in_a_race(policy):
 def test_another_layout_is_a_clear_error(policy):
     with pytest.raises(ValueError, match="observation layouts differ"):
         hairpin.evaluate(policy, observation=["rays"])
-    with pytest.raises(ValueError, match="75 numbers"):
-        policy.act(np.zeros(111))
+    with pytest.raises(ValueError, match="observation layouts differ"):
+        hairpin.evaluate(policy, observation=["curvature", "road", "car"], wrap=lambda envs: envs)
+    with pytest.raises(ValueError, match="65 numbers"):
+        policy.act(np.zeros(101))
 
 
 def test_a_driver_with_memory_is_called_once_a_batch_and_told_of_resets():
@@ -86,6 +88,22 @@ def test_a_parked_car_finishes_nothing_and_has_no_clean_laps():
     assert 0.5 < summary["alone_share"] < 1
 
 
+def test_a_driver_is_still_called_once_a_step_while_envs_follow_different_settings():
+    calls = []
+    envs = gym.make_vec("hairpin/Race-v0", 2, opponents=lambda rows: calls.append(1) or np.zeros((len(rows), 2)))
+    envs.reset(options={"track": ["vellano", "copper-bowl"]})
+    envs.step([[0, 0]] * 2)
+    assert len(calls) == 1
+
+
+def test_only_a_whole_stage_is_timed():
+    whole, part = (
+        hairpin.evaluate("line", track="raven-pass", races=2, **start) for start in ({}, {"start": "random"})
+    )
+    assert 1 < whole.to_dict()["mean_lap_s"] / whole.to_dict()["reference_lap_s"] < 1.02
+    assert part.to_dict()["mean_lap_s"] is part.to_dict()["best_lap_s"] is None
+
+
 def test_reports_follow_the_seed_and_not_the_threads():
     def times(seed, threads):
         report = hairpin.evaluate(
@@ -105,3 +123,4 @@ def test_the_band_keeps_a_slow_player_company_and_is_on_the_record():
     assert free["assist_share"] == 0 < banded["assist_share"]
     assert banded["alone_share"] < free["alone_share"] - 0.2
     assert (banded["version"], banded["settings"]["num_cars"]) == (hairpin.__version__, 8)
+    assert (banded["settings"]["director"], banded["settings"]["reward"]["wall"]) == ("catch-up", 0.01)

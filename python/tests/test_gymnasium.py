@@ -132,6 +132,28 @@ def test_a_copy_drives_on_as_the_original_does(clone):
     assert_same(rollout(clone(envs), seed=None), rollout(envs, seed=None))
 
 
+def test_snapshots_and_copies_keep_objects_that_have_been_replaced():
+    go, stop = (lambda rows, pedal=pedal: np.tile([0, pedal], (len(rows), 1)) for pedal in (1, -1))
+    first = {"track": ring(150), "opponents": go, "num_cars": 2, "max_episode_s": 3}
+    second = {"track": ring(200), "opponents": stop}
+    envs, expected = (gym.make_vec("hairpin/Race-v0", 2, **first) for _ in range(2))
+    for each in (envs, expected):
+        each.reset(seed=0, options={"track": [0, ring(90)]})
+        each.configure(**second)
+    saved, copied, future = envs.snapshot(), copy.deepcopy(envs), rollout(expected, seed=None)
+    envs.configure(track=ring(250), opponents="line")
+    envs.reset()
+    envs.restore(saved)
+    assert_same(rollout(envs, seed=None), future)
+    assert_same(rollout(copied, seed=None), future)
+
+
+def test_a_copy_made_before_the_first_reset_has_every_configured_option():
+    envs = gym.make_vec("hairpin/TimeTrial-v0", 2, reward={"progress": 0})
+    envs.configure(reward={"wall": 1})
+    assert_same(rollout(copy.deepcopy(envs)), rollout(envs))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_memory_is_flat_over_many_resets_and_frames_need_no_display():
     """Pitfall 27. A leak of one small object a reset would show as several megabytes."""

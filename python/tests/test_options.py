@@ -52,6 +52,25 @@ def test_every_option_changes_some_rollout():
     assert [change for change, run in zip(CHANGES, runs[1:], strict=True) if runs.count(run) > 1] == []
 
 
+def test_the_fastest_start_into_a_wall_stays_finite():
+    envs = gym.make_vec("hairpin/TimeTrial-v0", 64, car="f1tenth", track="atrium", end_on=[])
+    envs.reset(seed=0, options={"speed": 150})
+    assert np.isfinite(rollout(envs, seed=None)).all()
+    assert np.abs(envs.state()["yaw_rate"]).max() <= 20
+
+
+@pytest.mark.parametrize(
+    ("spelt", "plain"),
+    [
+        ({"laps": 2.0, "randomise": None}, {"laps": 2}),
+        ({"end_on": [hairpin.EndReason.WALL]}, {"end_on": "wall"}),
+        ({"car": "gt3:front_tyre.friction=1.2,gears=[9,4]"}, {"car": "gt3:gears=[9, 4],front_tyre={friction=1.2}"}),
+    ],
+)
+def test_other_spellings_mean_the_same(spelt, plain):
+    assert np.array_equal(rollout(race(**spelt)), rollout(race(**plain)))
+
+
 def test_threads_and_spelling_change_nothing():
     expected = rollout(race(40, threads=1, opponents="line", director="catch-up"))
     assert np.array_equal(rollout(race(np.int64(40), threads=3, opponents=("catch-up",))), expected)
@@ -63,6 +82,7 @@ def test_threads_and_spelling_change_nothing():
         ({"lap": 3}, "unknown key `lap`; did you mean `laps`?"),
         ({"reward": {"progres": 1}}, "did you mean `progress`?"),
         ({"reward": {"wall": float("nan")}}, "`reward` must hold finite numbers"),
+        ({"reward": [1, 2]}, "`reward` must be a table"),
         ({"laps": 0}, "`laps` must be from 1"),
         ({"laps": -1}, "`laps`"),
         ({"laps": "three"}, "`laps`"),

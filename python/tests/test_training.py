@@ -53,8 +53,10 @@ def test_a_run_counted_in_steps_depends_on_its_seed_alone():
 def test_the_saved_config_makes_the_same_run_from_anywhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     hairpin.Track.load("vellano").save("mine.csv")
-    hairpin.train(track="mine.csv", steps=5000, reward={"wall": 0.3}, opponents="line", num_cars=2, out="a", **TINY)
+    options = {"reward": {"wall": 0.3}, "opponents": "line", "num_cars": 2, "laps": None, "max_episode_s": None}
+    hairpin.train(track=["mine.csv", hairpin.Track.load("generated:1")], steps=5e3, out="a", **options, **TINY)
     monkeypatch.chdir("a")
+    assert 'max_episode_s = "none"' in (tmp_path / "a/config.toml").read_text()
     hairpin.train("config.toml", out="../b", progress=False)
     assert (tmp_path / "a/policy.safetensors").read_bytes() == (tmp_path / "b/policy.safetensors").read_bytes()
 

@@ -144,10 +144,13 @@ impl Lineup {
 
 fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, [s, offset]: [f64; 2], speed: f64) {
     let (course, chassis) = (&*venue.course, &venue.seats[seat].entry.chassis);
-    let (station, point) = (course.track.at(s), course.track.point(s, offset));
-    let position = [0, 1, 2].map(|axis| (point[axis] - course.origin[axis]) as f32);
-    let heading = station.heading.rem_euclid(std::f64::consts::TAU);
-    runner.body.place(lane, chassis, position, heading as f32, station.slope as f32, speed as f32);
+    let station = course.track.at(s);
+    let heading = station.heading.rem_euclid(std::f64::consts::TAU) as f32;
+    let (sin, cos) = libm::sincosf(heading);
+    let across = [-sin, cos, libm::tanf(station.banking as f32)].map(|part| f64::from(part) * offset);
+    let centre = [station.x, station.y, station.z];
+    let position = [0, 1, 2].map(|axis| (centre[axis] - course.origin[axis] + across[axis]) as f32);
+    runner.body.place(lane, chassis, position, [cos, sin, station.slope as f32], speed as f32);
     runner.place.s[lane] = s as f32;
     runner.place.side[lane] = if station.width_left - offset > station.width_right + offset { -1.0 } else { 1.0 };
 }

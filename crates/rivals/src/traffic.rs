@@ -53,8 +53,8 @@ impl Outlook<'_> {
             } else {
                 advice.hemmed_in |= other.gap < 0.4 * length && other.beside.abs() < other.touching;
             }
-            if self.is_alongside(&other) {
-                self.keep_clear(&other, usize::from(other.beside > 0.0), &mut advice);
+            if self.is_alongside(&other) && !self.is_on_narrow_side(&other) {
+                self.keep_clear(&other, self.side_of(&other), &mut advice);
             } else if self.is_catching(&other) && quarry.as_ref().is_none_or(|nearest| other.gap < nearest.gap) {
                 quarry = Some(other);
             }
@@ -73,7 +73,9 @@ impl Outlook<'_> {
         // Where it will be across the route in half a second, and the nearest that it comes on the way.
         let soon = other.beside + 0.5 * (other.velocity[1] - speed * self.tracking.course[1]);
         let nearest = if soon * other.beside > 0.0 { soon.abs().min(other.beside.abs()) } else { 0.0 };
-        if nearest > other.touching + 0.1 * width {
+        // A gap at the track's edge is only there at a crawl.
+        let is_tight = speed > length && self.is_stopped_ahead(other) && self.room(other, self.side_of(other)) < 0.0;
+        if nearest > other.touching + 0.1 * width && !is_tight {
             return f32::MAX;
         }
         let theirs = other.velocity[0].max(0.0);
@@ -96,6 +98,27 @@ impl Outlook<'_> {
         level && other.beside.abs() > other.touching * if other.gap < 0.0 { 0.3 } else { 0.55 }
     }
 
+    /// The side of a car that the driver is making for.
+    fn side_of(&self, other: &Neighbour) -> usize {
+        usize::from(other.beside > 0.0)
+    }
+
+    /// Metres to spare in passing a car on one side.
+    fn room(&self, other: &Neighbour, side: usize) -> f32 {
+        let to_edge = other.mark.edges[side] - other.mark.offset - other.across;
+        [to_edge, -to_edge][side] - other.touching - 0.55 * self.me.size[1]
+    }
+
+    fn is_stopped_ahead(&self, other: &Neighbour) -> bool {
+        other.is_ahead && other.gap > 0.0 && other.velocity[0] < 0.2 * self.me.size[0]
+    }
+
+    /// Whether the driver is making for too small a gap beside a stopped car, while it can still take a wider one.
+    fn is_on_narrow_side(&self, other: &Neighbour) -> bool {
+        let [ours, opposite] = [0, 1].map(|flip| self.room(other, self.side_of(other) ^ flip));
+        self.is_stopped_ahead(other) && other.gap > 2.0 * self.me.size[0] && ours < opposite.min(0.0)
+    }
+
     /// Whether a car ahead is holding the driver up, or soon will be.
     fn is_catching(&self, other: &Neighbour) -> bool {
         let near = other.gap < COURTESY[0] * self.me.size[0] + PULLING_OUT * other.closing.max(0.0);
@@ -104,14 +127,15 @@ impl Outlook<'_> {
 
     /// The side on which to pass a car, if one is free, wide enough and quick enough.
     fn way_past(&self, other: &Neighbour, advice: &Advice) -> Option<usize> {
-        let (width, offset) = (self.me.size[1], other.mark.offset + other.across);
+        let width = self.me.size[1];
         let merits = [(0, 1.0), (1, -1.0)].map(|(side, outward)| {
-            let room = outward * (other.mark.edges[side] - offset) - other.touching - 0.55 * width;
+            let room = self.room(other, side);
             let quick = self.routes.lanes[side].at(other.s).ceiling * self.pace > PASSING_RESERVE * other.velocity[0];
             // A driver that has started for one side keeps to it.
             let merit = room.min(width) - 2.0 * outward * other.beside + width * self.lane.weights[side];
-            // To get round a car that has stopped, it will put two wheels over the edge.
-            let least_room = if other.velocity[0] < 0.2 * self.me.size[0] { -0.5 * width } else { 0.0 };
+            // To get round a car that has stopped, it will put two wheels over the edge of the wider side.
+            let is_wider = room >= self.room(other, 1 - side);
+            let least_room = if is_wider && self.is_stopped_ahead(other) { -0.5 * width } else { 0.0 };
             (room > least_room && quick && !advice.lanes[1 - side]).then_some(merit)
         });
         match merits {

@@ -88,10 +88,16 @@ columns! {
 }
 
 impl Body {
-    /// Puts one lane's car down, rolling straight ahead at `speed` on ground that rises by `slope` a metre.
-    pub fn place(&mut self, lane: usize, chassis: &Chassis, position: [f32; 3], heading: f32, slope: f32, speed: f32) {
+    /// Puts one lane's car down, rolling at `speed` along the cosine and sine of its heading, and up a slope.
+    pub fn place(
+        &mut self,
+        lane: usize,
+        chassis: &Chassis,
+        position: [f32; 3],
+        [cos, sin, slope]: [f32; 3],
+        speed: f32,
+    ) {
         self.clear_lane(lane);
-        let (sin, cos) = libm::sincosf(heading);
         let level_speed = speed / (1.0 + slope * slope).sqrt();
         let support = GRAVITY + chassis.downforce[lane] * speed * speed / chassis.mass[lane];
         for (axis, direction) in [cos, sin, slope].into_iter().enumerate() {

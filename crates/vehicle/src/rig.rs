@@ -23,7 +23,7 @@ impl Rig {
     /// The car at the origin on level tarmac, heading east at `speed`.
     pub fn new(car: &Car, speed: f32) -> Self {
         let (chassis, mut body) = (Chassis::of(car), Body::default());
-        (0..hairpin_base::simd::LANES).for_each(|lane| body.place(lane, &chassis, [0.0; 3], 0.0, 0.0, speed));
+        (0..hairpin_base::simd::LANES).for_each(|lane| body.place(lane, &chassis, [0.0; 3], [1.0, 0.0, 0.0], speed));
         let ground = Ground { grip: [Lanes::splat(1.0); 4], ..Ground::default() };
         Self { body, chassis, tuning: Tuning::NEUTRAL, ground, reverse: false }
     }

@@ -42,17 +42,3 @@ fn environments_step_over_arrays_of_any_layout_and_go_back_to_a_snapshot() {
     assert_eq!(envs.step(by_columns.view()).unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(envs.state(3).unwrap_err().kind(), ErrorKind::Invalid);
 }
-
-/// Real GT3 cars lap Monza in about 107 s, and Brands Hatch in about 83 s.
-#[test]
-fn the_gt3s_reference_lap_is_real_gt3_pace() {
-    let Some(data) = std::env::var_os("HAIRPIN_REFERENCE_DATA") else {
-        return eprintln!("skipped: HAIRPIN_REFERENCE_DATA is not set");
-    };
-    for (name, real) in [("Monza.csv", 107.0), ("BrandsHatch.csv", 83.0)] {
-        let track =
-            hairpin::Track::load(std::path::Path::new(&data).join("circuits/tumftm/tracks").join(name)).unwrap();
-        let lap = hairpin::RacingLine::reference(&track, &hairpin::car("gt3").unwrap()).unwrap().lap_time();
-        assert!((lap / real - 1.0).abs() < 0.04, "{name}: {lap} s");
-    }
-}

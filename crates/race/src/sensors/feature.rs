@@ -62,9 +62,9 @@ fn defaults() -> Value {
     json!({
         "progress": {},
         "slipstream": {},
-        "road": { "count": 8, "seconds": 4.0 },
+        "road": { "count": 6, "seconds": 4.0 },
         "course_points": { "count": 60, "seconds": 6.0 },
-        "curvature": { "count": 12, "seconds": 4.0 },
+        "curvature": { "count": 10, "seconds": 4.0 },
         "rays": { "count": 13, "range": 100.0 },
         "rivals": { "ahead": 3, "behind": 2, "range": 100.0 },
     })

@@ -69,7 +69,7 @@ fn one_seed_gives_one_history_on_any_threads_fresh_or_reused() {
         }
         assert_eq!(
             digest(bytemuck::cast_slice(&history(&mut trial, 0, 10_000))),
-            1346819226460573171,
+            11124438601553191279,
             "on {threads} threads"
         );
     }

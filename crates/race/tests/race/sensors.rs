@@ -80,7 +80,7 @@ fn course_points_and_the_road_lie_on_the_track() {
 #[test]
 fn curvature_and_progress_are_right_all_round_a_ring_and_over_its_seam() {
     let (curvature, progress) = (sensing("curvature", &ring(100.0), 0, 64), sensing("progress", &ring(100.0), 0, 64));
-    assert_near(&curvature.observations, [0.5; 64 * 12], 0.005);
+    assert_near(&curvature.observations, [0.5; 64 * 10], 0.005);
     let angles = (0..64).map(|race| f64::from(progress.cars(race)[0].s) / 100.0);
     assert_near(&progress.observations, angles.flat_map(|angle| [libm::sin(angle), libm::cos(angle)]), 1e-3);
 }
@@ -124,8 +124,8 @@ fn presets_have_their_sizes_and_bad_features_are_refused() {
         Race::new(&setup, scenario(&corridor(), "gt3", vec![None], Rules::default()))
             .map(|race| race.interface().observation_size())
     };
-    assert_eq!([&["compact"], &["compact_race"], &["sophy"]].map(|names| size(names).unwrap()), [75, 111, 609]);
-    assert_eq!(size(&["compact", "curvature:count=6"]).unwrap(), 69);
+    assert_eq!([&["compact"], &["compact_race"], &["sophy"]].map(|names| size(names).unwrap()), [65, 101, 609]);
+    assert_eq!(size(&["compact", "curvature:count=6"]).unwrap(), 61);
     for (name, expected) in
         [("ray", "did you mean `rays`"), ("rays:cuont=3", "did you mean `count`"), ("road:count=0", "`count` must be")]
     {

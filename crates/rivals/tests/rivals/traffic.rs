@@ -36,7 +36,7 @@ fn a_field_races_with_few_contacts_and_the_fastest_car_gets_past() {
 }
 
 #[test]
-fn a_parked_car_is_never_hit_and_nearly_always_passed() {
+fn a_parked_car_is_passed_untouched() {
     for (track, car) in [("larkhill", "gt3"), ("harbour-street", "gt3"), ("thistle-kart", "kart")] {
         let outing = Outing::built_in(track, car);
         let command = Command { brake: 1.0, ..Command::default() };
@@ -46,9 +46,8 @@ fn a_parked_car_is_never_hit_and_nearly_always_passed() {
         let starts = starts.map(|s| Start { s: Some(s), ..Start::default() }).collect();
         let races = Meeting::new(scenario(vec![outing.venue([outing.pilot(0.9), parked])], 2), starts).finish();
         assert!(races.iter().all(|cars| cars[0].tally.contacts == 0), "{track}");
-        // Where its route cuts across the parked car, a driver that has stopped on the narrow side waits there.
         let in_time = |tally: Tally| tally.finished && tally.race_s < 2.0 * outing.reference_s + 40.0;
         let passed = races.iter().filter(|cars| in_time(cars[0].tally)).count();
-        assert!(passed >= 29, "{track}: {passed} of 32");
+        assert_eq!(passed, 32, "{track}");
     }
 }
