@@ -73,8 +73,10 @@ impl Outlook<'_> {
         // Where it will be across the route in half a second, and the nearest that it comes on the way.
         let soon = other.beside + 0.5 * (other.velocity[1] - speed * self.tracking.course[1]);
         let nearest = if soon * other.beside > 0.0 { soon.abs().min(other.beside.abs()) } else { 0.0 };
-        // A gap at the track's edge is only there at a crawl.
-        let is_tight = speed > length && self.is_stopped_ahead(other) && self.room(other, self.side_of(other)) < 0.0;
+        // A gap beside a stopped car that takes a swerve, or the track's very edge, is only trusted at a crawl.
+        let is_small =
+            || other.across.abs() < other.touching + ELBOW_ROOM * width || self.room(other, self.side_of(other)) < 0.0;
+        let is_tight = speed > length && self.is_stopped_ahead(other) && is_small();
         if nearest > other.touching + 0.1 * width && !is_tight {
             return f32::MAX;
         }

@@ -104,7 +104,8 @@ fn no_trick_earns_as_much_as_a_slow_clean_lap() {
         farming_backwards = if farming_backwards { car.progress_m > 0.0 } else { car.progress_m > 60.0 };
         if farming_backwards { [0.05, 0.3, 1.0] } else { follow(&track, car, 5.0, 10.0) }
     };
-    let tricks: [(&str, &mut dyn FnMut(&CarState) -> [f32; 3]); 6] = [
+    type Script<'a> = &'a mut dyn FnMut(&CarState) -> [f32; 3];
+    let tricks: [(&str, Script); 6] = [
         ("doughnut", &mut |_| [1.0, 1.0, 0.0]),
         ("reverse", &mut |_| [0.05, 0.3, 1.0]),
         ("park", &mut |_| [0.0, -1.0, 0.0]),
