@@ -35,6 +35,8 @@ pub fn evaluate(driver: &str, options: &Options) -> Result<Report> {
 pub struct Evaluation {
     scorer: Scorer,
     seed: u64,
+    /// Whether cars start at rest wherever they are. A rolling start in a corner can be lost before it begins.
+    standing: bool,
     settings: Value,
     idle: Array2<f32>,
 }
@@ -71,14 +73,15 @@ impl Evaluation {
             env.configure(&Options::new().set("start", StartKind::Grid))?;
         }
 
+        let standing = env.settings.start == StartKind::Grid || !options.values.contains_key("start");
         let lines = env.races.threads().map(&env.races.world.scenario().venues, |venue| env.workshop.reference(venue));
         let references = lines.into_iter().map(|line| Ok(line?.lap_time())).collect::<Result<_>>()?;
-        let mut settings = json!({ "driver": driver, "races": races, "seed": seed });
+        let mut settings = json!({ "driver": driver, "races": races, "seed": seed, "standing_start": standing });
         hairpin_base::settings::merge(&mut settings, env.settings.resolved());
         // The results are the same at any thread count, so the reports are too.
         settings.as_object_mut().map(|settings| settings.shift_remove("threads"));
         let idle = Array2::zeros((races, env.interface().actions.len()));
-        let evaluation = Self { scorer: Scorer::new(races, references), seed, settings, idle };
+        let evaluation = Self { scorer: Scorer::new(races, references), seed, standing, settings, idle };
         evaluation.line_up(&mut env).map(|()| (evaluation, env))
     }
 
@@ -87,7 +90,8 @@ impl Evaluation {
     pub fn line_up(&self, env: &mut VecEnv) -> Result<()> {
         let (random, venues) = (Stream::new(self.seed).named("evaluation"), env.races.world.scenario().venues.len());
         let reset = |race: usize| {
-            let start = hairpin_race::Start { venues: Some((race % venues, 1)), ..Default::default() };
+            let speed = self.standing.then_some(0.0);
+            let start = hairpin_race::Start { venues: Some((race % venues, 1)), speed, ..Default::default() };
             Some(Reset { seed: Some(random.numbered(race as u64).bits()), start })
         };
         env.races.reset(&(0..env.num_envs()).map(reset).collect::<Vec<_>>())

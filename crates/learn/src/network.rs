@@ -184,7 +184,9 @@ mod tests {
             let largest = |matrix: Matrix| matrix.abs().max().into_scalar::<f32>();
             assert!(largest(ours - burns.clone()) < 1e-4 * largest(burns));
         };
-        for (rows, widths) in [(1, &[3, 40, 1][..]), (131, &[75, 128, 17, 4]), (64, &[16, 32, 16])] {
+        for (rows, widths) in
+            [(1, &[3, 40, 1][..]), (131, &[75, 128, 17, 4]), (64, &[16, 32, 16]), (150, &[9, 128, 192, 64, 2])]
+        {
             let mut random = Stream::new(0);
             let mut network = Network::new(widths, 1.0, &mut random);
             let inputs = matrix((0..rows * widths[0]).map(|_| random.normal() as f32).collect(), widths[0]);

@@ -3,6 +3,8 @@
 //! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. These use
 //! fused multiply-adds, so unlike the simulation their last bits depend on the processor.
 
+mod sparse;
+
 use std::cell::RefCell;
 
 use bytemuck::{Pod, Zeroable};
@@ -33,6 +35,8 @@ pub struct Grid {
     blocks: Vec<Block>,
     /// Blocks from row to row. It is odd, so that a column does not crowd into a few of the cache's sets.
     stride: usize,
+    /// Whether it came through a ReLU, and so is largely zero.
+    sparse: bool,
     pub rows: usize,
     pub columns: usize,
 }
@@ -59,7 +63,13 @@ impl Grid {
         let stride = (columns + TILE).div_ceil(WIDTH) | 1;
         let fits = |spare: &Vec<Vec<Block>>| spare.iter().rposition(|blocks| blocks.len() == rows * stride);
         let spare = SPARE.with_borrow_mut(|spare| fits(spare).map(|index| spare.remove(index)));
-        Self { blocks: spare.unwrap_or_else(|| vec![Block::zeroed(); rows * stride]), stride, rows, columns }
+        Self {
+            blocks: spare.unwrap_or_else(|| vec![Block::zeroed(); rows * stride]),
+            stride,
+            sparse: false,
+            rows,
+            columns,
+        }
     }
 
     pub fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, columns: usize) -> Self {
@@ -112,6 +122,9 @@ impl Grid {
 
     /// `selfᵀ × other`: the gradient of a layer's weights, from its inputs and that of its outputs.
     pub fn transposed_times(&self, other: &Self) -> Self {
+        if self.can_skip(other) {
+            return dispatch!(Level::new(), simd => self.sparse_transposed_times(simd, other));
+        }
         let mut out = Self::zeros(self.columns, other.columns);
         for (ours, theirs) in self.blocks.chunks(DEPTH * self.stride).zip(other.blocks.chunks(DEPTH * other.stride)) {
             let (ours, strides) = (bytemuck::cast_slice(ours), [self.stride * WIDTH, other.stride]);
@@ -122,6 +135,23 @@ impl Grid {
 
     #[inline(always)]
     fn times<S: Simd>(&self, simd: S, other: &Self, finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>) -> Self {
+        let mut out = if self.can_skip(other) {
+            self.sparse_times(simd, other, finish)
+        } else {
+            self.dense_times(simd, other, finish)
+        };
+        // Only the last layer's outputs pass no ReLU, and nothing multiplies those.
+        out.sparse = true;
+        out
+    }
+
+    #[inline(always)]
+    fn dense_times<S: Simd>(
+        &self,
+        simd: S,
+        other: &Self,
+        finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>,
+    ) -> Self {
         let mut out = Self::stale(self.rows, other.columns);
         for first in (0..self.rows).step_by(TILE) {
             // A short last tile repeats the last row.
