@@ -37,17 +37,22 @@ impl Threads {
     }
 
     /// Does `work` on each item. The caller starts at once, so the helpers' time to wake is not lost.
-    pub fn for_each<T>(&self, items: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    pub fn for_each<T>(
+        &self,
+        items: impl ExactSizeIterator<Item = T> + DoubleEndedIterator + Send,
+        work: impl Fn(T) + Sync,
+    ) {
         let wanted = self.count.min(items.len()).saturating_sub(1);
         let Some(pool) = (wanted > 0).then(|| self.pool()).flatten() else {
             return items.for_each(work);
         };
         let queue = Mutex::new(items);
-        let next = || queue.lock().ok()?.next();
-        let drain = || std::iter::from_fn(next).for_each(&work);
+        // The caller works from the front and the helpers from the back, so an item mostly stays in one core's cache
+        // from call to call.
+        let (front, back) = (|| queue.lock().ok()?.next(), || queue.lock().ok()?.next_back());
         pool.in_place_scope(|scope| {
-            (0..wanted).for_each(|_| scope.spawn(|_| drain()));
-            drain();
+            (0..wanted).for_each(|_| scope.spawn(|_| std::iter::from_fn(back).for_each(&work)));
+            std::iter::from_fn(front).for_each(&work);
         });
     }
 
