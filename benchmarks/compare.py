@@ -91,10 +91,21 @@ def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float]) 
     )
 
 
+def lines(paths: list[Path]) -> None:
+    print("| Circuit | Hairpin, s | trajectory-planning-helpers, s | Ratio |\n|---|---|---|---|")
+    for path in paths:
+        ours, theirs = line_seconds(path), peer("tph", 2, str(path))
+        print(f"| {path.stem} | {ours:.3f} | {theirs:.1f} | {ours / theirs:.4f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--track", default="larkhill", help="a closed circuit: a name or a file")
-    track = parser.parse_args().track
+    parser.add_argument("--lines", nargs="+", type=Path, metavar="CSV", help="time only racing lines, on TUM files")
+    arguments = parser.parse_args()
+    if arguments.lines:
+        return lines(arguments.lines)
+    track = arguments.track
 
     print("| Figure | Hairpin | Against | Ratio (range) |\n|---|---|---|---|")
     one_core = lambda: steps(track, 1024, 1)  # noqa: E731

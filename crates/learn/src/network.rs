@@ -87,8 +87,11 @@ impl Network {
     fn activations(&self, inputs: &Grid) -> Vec<Grid> {
         let mut all: Vec<Grid> = Vec::new();
         for (index, layer) in self.fused.iter().enumerate() {
-            let floor = if index + 1 < self.fused.len() { 0.0 } else { f32::MIN };
-            all.push(all.last().unwrap_or(inputs).layer(&layer.weights, &layer.bias, floor));
+            let inputs = all.last().unwrap_or(inputs);
+            all.push(match index + 1 < self.fused.len() {
+                true => inputs.layer(&layer.weights, &layer.bias),
+                false => inputs.head(&layer.transposed, &layer.bias),
+            });
         }
         all
     }
@@ -156,8 +159,8 @@ impl Network {
 
 fn fuse(parameters: &[Matrix]) -> Vec<Fused> {
     let layer = |pair: &[Matrix]| {
-        let [weights, transposed, bias] = [pair[0].clone(), pair[0].clone().transpose(), pair[1].clone()].map(to_grid);
-        Fused { weights, transposed, bias }
+        let [weights, bias] = [pair[0].clone(), pair[1].clone()].map(to_grid);
+        Fused { transposed: weights.transposed(), weights, bias }
     };
     parameters.chunks(2).map(layer).collect()
 }

@@ -3,6 +3,7 @@
 //! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. These use
 //! fused multiply-adds, so unlike the simulation their last bits depend on the processor.
 
+mod narrow;
 mod sparse;
 
 use std::cell::RefCell;
@@ -23,8 +24,10 @@ struct Block([f32; WIDTH]);
 
 type Tile<S> = [f32x16<S>; TILE];
 
-/// How many dropped grids each thread keeps. Clearing fresh memory would take a twentieth of the time.
-const MOST_SPARE: usize = 24;
+/// How many dropped grids each thread keeps, and the most blocks in one. Clearing fresh memory would take a twentieth
+/// of the time.
+const MOST_SPARE: usize = 96;
+const LARGEST_SPARE: usize = 1 << 15;
 
 thread_local! {
     static SPARE: RefCell<Vec<Vec<Block>>> = const { RefCell::new(Vec::new()) };
@@ -43,6 +46,9 @@ pub struct Grid {
 
 impl Drop for Grid {
     fn drop(&mut self) {
+        if self.blocks.capacity() > LARGEST_SPARE {
+            return;
+        }
         SPARE.with_borrow_mut(|spare| {
             spare.drain(..(spare.len() + 1).saturating_sub(MOST_SPARE));
             spare.push(std::mem::take(&mut self.blocks));
@@ -61,15 +67,13 @@ impl Grid {
     fn stale(rows: usize, columns: usize) -> Self {
         // A tile of a gradient may read a little past the last column. What it makes of that is thrown away.
         let stride = (columns + TILE).div_ceil(WIDTH) | 1;
-        let fits = |spare: &Vec<Vec<Block>>| spare.iter().rposition(|blocks| blocks.len() == rows * stride);
+        // Shards differ by a few rows, so sizes are rounded up for them to share their memory.
+        let room = rows.next_multiple_of(rows.clamp(1, DEPTH)) * stride;
+        let fits = |spare: &Vec<Vec<Block>>| spare.iter().rposition(|blocks| blocks.capacity() == room);
         let spare = SPARE.with_borrow_mut(|spare| fits(spare).map(|index| spare.remove(index)));
-        Self {
-            blocks: spare.unwrap_or_else(|| vec![Block::zeroed(); rows * stride]),
-            stride,
-            sparse: false,
-            rows,
-            columns,
-        }
+        let mut blocks = spare.unwrap_or_else(|| Vec::with_capacity(room));
+        blocks.resize(rows * stride, Block::zeroed());
+        Self { blocks, stride, sparse: false, rows, columns }
     }
 
     pub fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, columns: usize) -> Self {
@@ -82,7 +86,17 @@ impl Grid {
 
     /// The values, row by row.
     pub fn to_vec(&self) -> Vec<f32> {
-        (0..self.rows).map(|row| self.row(row)).collect::<Vec<_>>().concat()
+        let mut values = vec![0.0; self.rows * self.columns];
+        if self.is_narrow() {
+            // A call to copy each short row would cost more than the copying.
+            for column in 0..self.columns {
+                let places = values[column..].iter_mut().step_by(self.columns);
+                places.zip(self.blocks.iter().step_by(self.stride)).for_each(|(to, block)| *to = block.0[column]);
+            }
+        } else {
+            values.chunks_mut(self.columns).zip(0..).for_each(|(to, row)| to.copy_from_slice(self.row(row)));
+        }
+        values
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -93,20 +107,21 @@ impl Grid {
     /// One row with the sum of each column.
     pub fn column_sums(&self) -> Self {
         let mut sums = Self::zeros(1, self.columns);
-        for row in 0..self.rows {
-            let totals: &mut [f32] = bytemuck::cast_slice_mut(&mut sums.blocks);
-            totals.iter_mut().zip(self.row(row)).for_each(|(total, value)| *total += value);
-        }
+        dispatch!(Level::new(), simd => for row in self.blocks.chunks(self.stride) {
+            for (total, block) in sums.blocks.iter_mut().zip(&row[..self.columns.div_ceil(WIDTH)]) {
+                *total = Block((f32x16::load_array(simd, total.0) + f32x16::load_array(simd, block.0)).to_array());
+            }
+        });
         sums
     }
 
-    /// `max(self × weights + bias, floor)`: a layer's outputs.
-    pub fn layer(&self, weights: &Self, bias: &Self, floor: f32) -> Self {
+    /// `max(self × weights + bias, 0)`: a hidden layer's outputs.
+    pub fn layer(&self, weights: &Self, bias: &Self) -> Self {
         dispatch!(Level::new(), simd => self.times(
             simd,
             weights,
             #[inline(always)]
-            |sum, _, block| (sum + bias.load(simd, 0, block)).max(floor),
+            |sum, _, block| (sum + bias.load(simd, 0, block)).max(0.0),
         ))
     }
 
@@ -125,6 +140,9 @@ impl Grid {
         if self.can_skip(other) {
             return dispatch!(Level::new(), simd => self.sparse_transposed_times(simd, other));
         }
+        if other.is_narrow() && !self.is_narrow() {
+            return other.transposed_times(self).transposed();
+        }
         let mut out = Self::zeros(self.columns, other.columns);
         for (ours, theirs) in self.blocks.chunks(DEPTH * self.stride).zip(other.blocks.chunks(DEPTH * other.stride)) {
             let (ours, strides) = (bytemuck::cast_slice(ours), [self.stride * WIDTH, other.stride]);
@@ -140,7 +158,6 @@ impl Grid {
         } else {
             self.dense_times(simd, other, finish)
         };
-        // Only the last layer's outputs pass no ReLU, and nothing multiplies those.
         out.sparse = true;
         out
     }
