@@ -62,6 +62,10 @@ class Simulation:
         """
         return self._core.state(bool(final))
 
+    def events(self) -> list[dict[str, Any]]:
+        """What the stewards and the arcade logged during the latest step: a row for each event, with its ``env``."""
+        return [{"env": env, **event} for env, event in json.loads(self._core.events())]
+
     def configure(self, **options: Any) -> None:
         """Change options, for a curriculum. Each environment takes them up at its next reset."""
         self._core.configure(Options(options, self._objects).core)

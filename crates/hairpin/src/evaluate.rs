@@ -50,13 +50,13 @@ impl Evaluation {
         let nominee = names::driver(driver, &options.supplied)?;
         let trained_on = match &nominee.kind {
             DriverKind::Actor(actor) => actor.interface().cloned(),
-            DriverKind::Line(_) => None,
+            DriverKind::Line | DriverKind::Waypoints => None,
         };
 
         let mut defaults = Settings { laps: Some(3), end_on: Vec::new(), ..Settings::defaults_for(&options)? };
         if let Some(interface) = &trained_on {
             defaults.observation = interface.observation.iter().map(|part| part.feature.clone()).collect();
-            defaults.extra_actions = interface.actions.iter().skip(2).map(|_| ExtraAction::Reverse).collect();
+            defaults.extra_actions = ExtraAction::among(&interface.actions)?;
             defaults.step_s = f64::from(interface.step_ticks) / f64::from(TICKS_PER_SECOND);
         }
         let settings = options.over(&defaults)?;

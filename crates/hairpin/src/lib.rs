@@ -27,12 +27,13 @@ mod workshop;
 
 pub use evaluate::evaluate;
 pub use hairpin_base::{Error, ErrorKind, Result};
+pub use hairpin_env::driver::Item;
 pub use hairpin_env::{Interface, Outcome, Part};
 pub use hairpin_judge::{RaceResult, Report, Summary, TrackSummary};
 pub use hairpin_learn::Progress;
 pub use hairpin_line::{BrakingPoint, RacingLine};
 pub use hairpin_policy::Policy;
-pub use hairpin_race::{CarState, Ending, Info, RewardTerms, Tally};
+pub use hairpin_race::{CarState, Ending, Event, EventKind, Info, RewardTerms, Tally};
 pub use hairpin_track::{Points, Segment, SegmentKind, Station, Surface, Track, TrackOptions, Verge};
 pub use hairpin_vehicle::{Car, Drive, Tyre};
 pub use names::{car, track};

@@ -5,18 +5,15 @@ use std::sync::Arc;
 
 use hairpin_base::random::digest;
 use hairpin_base::{Context, Error, Result, ensure, files, invalid, settings};
-use hairpin_env::driver::Actor;
+use hairpin_env::driver::{Actor, Skills};
 use hairpin_policy::Policy;
-use hairpin_rivals::CatchUp;
+use hairpin_rivals::Script;
 use hairpin_track::{Track, TrackOptions};
 use hairpin_vehicle::Car;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::options::Supplied;
-
-/// The directors that have names. Among opponents, each is short for `line` drivers under it.
-pub const DIRECTORS: [&str; 1] = ["catch-up"];
 
 /// A built-in track, `generated:SEED`, or a file. A file may take options, as in `lap.gpx:width=9,closed=true`.
 pub fn track(name: &str) -> Result<Track> {
@@ -63,56 +60,102 @@ pub struct Nominee {
     pub kind: DriverKind,
     /// Its own car, if it does not drive the player's.
     pub car: Option<Car>,
+    /// The skill that it was given, and any parts of that which were given apart.
+    pub skill: Option<f32>,
+    traits: Traits,
     /// What it is, whatever its file is called.
-    pub identity: String,
+    name: String,
 }
 
 #[derive(Clone)]
 pub enum DriverKind {
-    /// The `line` driver, with its skill if that was given.
-    Line(Option<f32>),
+    Line,
+    Waypoints,
     Actor(Arc<dyn Actor>),
 }
 
-/// `line`, a policy's file or a supplied driver, with options as in `line:skill=0.8,car=kart`.
+/// Pace, braking, consistency, tricks and aggression.
+type Traits = [Option<f32>; 5];
+
+impl Nominee {
+    pub fn skills(&self) -> Skills {
+        let (even, [pace, braking, consistency, tricks, aggression]) =
+            (Skills::even(self.skill.unwrap_or(1.0)), self.traits);
+        Skills {
+            pace: pace.unwrap_or(even.pace),
+            braking: braking.unwrap_or(even.braking),
+            consistency: consistency.unwrap_or(even.consistency),
+            tricks: tricks.unwrap_or(even.tricks),
+            aggression: aggression.unwrap_or(even.aggression),
+        }
+    }
+
+    /// What tells it from any driver that drives otherwise.
+    pub fn identity(&self) -> Value {
+        json!([self.name, self.skills()])
+    }
+}
+
+/// `line`, `waypoints`, a policy's file or a supplied driver, with options as in `line:skill=0.8,car=kart`.
 pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Given {
         skill: Option<f32>,
+        pace: Option<f32>,
+        braking: Option<f32>,
+        consistency: Option<f32>,
+        tricks: Option<f32>,
+        aggression: Option<f32>,
         car: Option<String>,
     }
 
     if let Some(actor) = supplied.actors.get(name) {
-        return Ok(Nominee { kind: DriverKind::Actor(Arc::clone(actor)), car: None, identity: name.into() });
+        let kind = DriverKind::Actor(Arc::clone(actor));
+        return Ok(Nominee { kind, car: None, skill: None, traits: Traits::default(), name: name.into() });
     }
     check_not_object(name)?;
     let (base, options) = split(name)?;
-    ensure!(!DIRECTORS.contains(&base), "`{base}` is a director, and takes no options; give it as `director`");
-    let given: Given = settings::from_value(options.into()).within(name)?;
-    let car = given.car.as_deref().map(car).transpose().within(name)?;
-    if base == "line" {
-        given.skill.map_or(Ok(()), |skill| settings::check_range("skill", skill, 0.0..=1.0)).within(name)?;
-        return Ok(Nominee { kind: DriverKind::Line(given.skill), car, identity: format!("line {:?}", given.skill) });
-    }
-    let policy = Policy::load(file("driver", base, ["line"])?)?;
-    if given.skill.is_some() {
-        return Err(invalid!("{name}: a policy has no `skill`"));
-    }
-    let identity = format!("policy#{:016x}", digest(&policy.to_bytes()?));
-    Ok(Nominee { kind: DriverKind::Actor(Arc::new(policy)), car, identity })
+    ensure!(!is_director(name), "`{base}` is a director and not a driver; give it as `director` or `opponents`");
+    let Given { skill, pace, braking, consistency, tricks, aggression, car: own_car } =
+        settings::from_value(options.into()).within(name)?;
+    let traits = [pace, braking, consistency, tricks, aggression];
+    let (kind, known_as) = match base {
+        "line" => (DriverKind::Line, base.into()),
+        "waypoints" => (DriverKind::Waypoints, base.into()),
+        _ => {
+            let policy =
+                Policy::load(file("driver", base, ["line", "waypoints"].into_iter().chain(Script::built_in_names()))?)?;
+            let known_as = format!("policy#{:016x}", digest(&policy.to_bytes()?));
+            (DriverKind::Actor(Arc::new(policy)), known_as)
+        }
+    };
+    ensure!(base == "line" || traits == Traits::default(), "{name}: only `line` has skills other than `skill`");
+    skill.map_or(Ok(()), |skill| settings::check_range("skill", skill, 0.0..=1.0)).within(name)?;
+    let nominee =
+        Nominee { kind, car: own_car.as_deref().map(car).transpose().within(name)?, skill, traits, name: known_as };
+    nominee.skills().check().within(name).map(|()| nominee)
 }
 
-/// `none`, `catch-up` or a TOML file.
-pub fn director(name: &str) -> Result<Option<CatchUp>> {
-    match name {
-        "none" => Ok(None),
-        "catch-up" => Ok(Some(CatchUp::standard())),
-        _ => {
-            let path = file("director", name, DIRECTORS.into_iter().chain(["none"]))?;
-            CatchUp::from_toml(&files::read_text(path, settings::MAX_FILE_BYTES)?).within(name).map(Some)
-        }
+/// Whether a name is a built-in director's, with any options. Among opponents, it is short for `line` drivers under it.
+pub fn is_director(name: &str) -> bool {
+    split(name).is_ok_and(|(base, _)| Script::built_in_names().any(|known| known == base))
+}
+
+/// `none`, a built-in director or a TOML file, with any keys changed as in `pure:scale=0.3`.
+pub fn director(name: &str) -> Result<Option<Script>> {
+    if name == "none" {
+        return Ok(None);
     }
+    let (base, changes) = split(name)?;
+    let script = match Script::built_in(base) {
+        Some(script) => script,
+        None => {
+            let path = file("director", base, Script::built_in_names().chain(["none"]))?;
+            Script::from_toml(&files::read_text(path, settings::MAX_FILE_BYTES)?).within(base)?
+        }
+    };
+    script.with(changes).within(name).map(Some)
 }
 
 /// An object goes by a name that ends in `#` and a number, which means nothing without the object.
@@ -139,7 +182,10 @@ pub fn file<'a, 'b>(what: &str, name: &'a str, known: impl IntoIterator<Item = &
 
 /// A name that means the same from any working directory.
 pub fn anchored(name: &str) -> String {
-    let is_built_in = |name| Track::BUILT_IN.contains(&name) || Car::built_in_names().any(|known| known == name);
+    let is_built_in = |name| {
+        Track::BUILT_IN.contains(&name)
+            || Car::built_in_names().chain(Script::built_in_names()).any(|known| known == name)
+    };
     let path = split(name).ok().map(|(path, _)| path).filter(|&path| !is_built_in(path) && Path::new(path).is_file());
     let absolute =
         path.and_then(|path| Some((path, std::path::absolute(path).ok()?.into_os_string().into_string().ok()?)));

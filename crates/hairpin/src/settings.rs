@@ -2,14 +2,13 @@
 
 use hairpin_base::{Result, ensure, simd};
 use hairpin_env::Autoreset;
-use hairpin_race::{Ending, ExtraAction, Grid, Randomise, RewardTerms, Rules, Setup, StartKind};
+use hairpin_race::{Ending, ExtraAction, Grid, Penalties, Randomise, RewardTerms, Rules, Setup, StartKind};
 use hairpin_track::Track;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::Options;
-use crate::names::DIRECTORS;
+use crate::{Options, names};
 
 const DEFAULT_CARS: usize = 8;
 
@@ -25,8 +24,11 @@ pub struct Settings {
     #[serde(deserialize_with = "one_or_many")]
     pub opponents: Vec<String>,
     pub director: Option<String>,
+    pub traffic: usize,
     #[serde(deserialize_with = "or_none")]
     pub laps: Option<u32>,
+    pub wait_for_field: bool,
+    pub penalties: Penalties,
     pub start: StartKind,
     pub grid: Grid,
     #[serde(deserialize_with = "or_none")]
@@ -55,7 +57,10 @@ impl Settings {
             num_cars: None,
             opponents: Vec::new(),
             director: None,
+            traffic: 0,
             laps: None,
+            wait_for_field: false,
+            penalties: Penalties::default(),
             start: StartKind::Random,
             grid: Grid::Last,
             max_episode_s: None,
@@ -96,13 +101,16 @@ impl Settings {
             _ if self.opponents == ["none"] => 1,
             Some(cars) => cars,
             None if self.opponents.is_empty() && !directed => 1,
-            None => DEFAULT_CARS.max(1 + self.opponents.len()),
+            None => {
+                let written_for = names::director(self.director()).ok().flatten().and_then(|script| script.num_cars());
+                written_for.unwrap_or(DEFAULT_CARS).max(1 + self.opponents.len())
+            }
         }
     }
 
     /// The director's name, which may have been given among the opponents.
     pub fn director(&self) -> &str {
-        let implied = self.opponents.iter().find(|name| DIRECTORS.contains(&name.as_str()));
+        let implied = self.opponents.iter().find(|name| names::is_director(name));
         self.director.as_ref().or(implied).map_or("none", String::as_str)
     }
 
@@ -118,8 +126,11 @@ impl Settings {
     }
 
     pub fn rules(&self) -> Rules {
-        let Self { laps, max_episode_s, reward, start, grid, randomise, sensor_noise, .. } = *self;
-        Rules { laps, max_episode_s, end_on: self.end_on.clone(), reward, start, grid, randomise, sensor_noise }
+        let Self {
+            laps, max_episode_s, wait_for_field, penalties, reward, start, grid, randomise, sensor_noise, ..
+        } = *self;
+        let end_on = self.end_on.clone();
+        Rules { laps, max_episode_s, wait_for_field, penalties, end_on, reward, start, grid, randomise, sensor_noise }
     }
 
     pub fn setup(&self) -> Result<Setup> {

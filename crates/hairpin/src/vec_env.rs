@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure, invalid, settings};
 use hairpin_env::{Autoreset, Interface, Outcome, Outputs, Reset, World};
-use hairpin_race::{CarState, Info, Race, Races};
+use hairpin_race::{CarState, Event, Info, Race, Races};
 use hairpin_track::Track;
 use hairpin_view::Sprite;
 use ndarray::ArrayView2;
@@ -86,7 +86,7 @@ impl VecEnv {
         supplied: Supplied,
         player: Option<Nominee>,
     ) -> Result<Self> {
-        Race::check_size(num_envs, settings.cars())?;
+        Race::check_size(num_envs, settings.cars().saturating_add(settings.traffic))?;
         let mut workshop = Workshop::default();
         let race = Race::new(&settings.setup()?, workshop.build(&settings, &supplied, player.as_ref())?)?;
         race.check_observations(num_envs)?;
@@ -194,6 +194,11 @@ impl VecEnv {
     /// As [`state`](Self::state), but as the latest step left it, before any same-step reset.
     pub fn final_state(&self, env: usize) -> Result<Vec<CarState>> {
         self.check_env(env).map(|()| Race::cars(&self.races, env, true).collect())
+    }
+
+    /// What the stewards and the arcade logged in one environment during the latest step, in order.
+    pub fn events(&self, env: usize) -> Result<Vec<Event>> {
+        self.check_env(env).map(|()| Race::events(&self.races, env).collect())
     }
 
     /// The track that one environment is on.

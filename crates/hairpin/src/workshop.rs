@@ -6,15 +6,15 @@ use std::sync::{Arc, OnceLock};
 use hairpin_base::settings::check_range;
 use hairpin_base::threads::Threads;
 use hairpin_base::{Context, Result, ensure};
-use hairpin_env::driver::{Director, Driver};
+use hairpin_env::driver::{Driver, Pilot};
 use hairpin_line::RacingLine;
-use hairpin_race::{Course, Entry, MAX_CARS, Scenario, Seat, Venue};
-use hairpin_rivals::LineDriver;
+use hairpin_race::{Course, Entry, MAX_CARS, MAX_TRAFFIC, Scenario, Seat, Venue};
+use hairpin_rivals::{LineDriver, Script, WaypointDriver};
 use hairpin_track::Track;
 use hairpin_vehicle::Car;
 use serde_json::json;
 
-use crate::names::{self, DIRECTORS, DriverKind, Nominee};
+use crate::names::{self, DriverKind, Nominee};
 use crate::options::Supplied;
 use crate::settings::Settings;
 
@@ -29,31 +29,86 @@ pub struct Workshop {
     benches: HashMap<(u64, String), Arc<Bench>>,
 }
 
-/// One car on one track, with its racing line and driver made when first needed.
+/// One car on one track, with its racing line and drivers made when first needed.
 struct Bench {
     course: Arc<Course>,
     entry: Arc<Entry>,
-    reference: OnceLock<Result<RacingLine>>,
-    driver: OnceLock<Result<LineDriver>>,
+    reference: OnceLock<Result<Arc<RacingLine>>>,
+    line: OnceLock<Result<Arc<LineDriver>>>,
+    waypoints: OnceLock<Arc<WaypointDriver>>,
+}
+
+/// Who takes part, on any track.
+struct Cast<'a> {
+    /// The player, then the opponents. With `None`, the caller's actions drive.
+    racers: Vec<Option<&'a Nominee>>,
+    script: Option<Script>,
+    traffic: usize,
 }
 
 impl Bench {
-    fn reference(&self) -> Result<&RacingLine> {
-        let line = self.reference.get_or_init(|| RacingLine::reference(&self.course.track, &self.entry.car));
-        line.as_ref().map_err(Clone::clone)
+    fn new(course: Arc<Course>, car: &Car) -> Self {
+        let entry = Arc::new(Entry::new(&course, car));
+        Self { course, entry, reference: OnceLock::new(), line: OnceLock::new(), waypoints: OnceLock::new() }
     }
 
-    fn seat(&self, nominee: Option<&Nominee>) -> Result<Seat> {
-        let driver = match nominee.map(|nominee| &nominee.kind) {
-            None => None,
-            Some(DriverKind::Actor(actor)) => Some(Driver::Actor(Arc::clone(actor))),
-            Some(DriverKind::Line(skill)) => {
-                let build = || LineDriver::new(&self.course.track, &self.entry.car, self.reference()?, 1.0);
-                let driver = self.driver.get_or_init(build).as_ref().map_err(Clone::clone)?;
-                Some(Driver::Pilot(Arc::new(driver.with_skill(skill.unwrap_or(1.0))?)))
+    fn reference(&self) -> Result<Arc<RacingLine>> {
+        self.reference.get_or_init(|| RacingLine::reference(&self.course.track, &self.entry.car).map(Arc::new)).clone()
+    }
+
+    fn line(&self) -> Result<Arc<LineDriver>> {
+        let build = || LineDriver::new(&self.course.track, &self.entry.car, &*self.reference()?).map(Arc::new);
+        self.line.get_or_init(build).clone()
+    }
+
+    /// An actor needs a governor if its skill is under 1, or if it `is_directed` and so may come to be.
+    fn seat(&self, nominee: Option<&Nominee>, is_directed: bool) -> Result<Seat> {
+        let mut seat = Seat::new(Arc::clone(&self.entry), None);
+        let Some(nominee) = nominee else { return Ok(seat) };
+        seat.skills = nominee.skills();
+        seat.driver = Some(match &nominee.kind {
+            DriverKind::Line => Driver::Pilot(self.line()?),
+            DriverKind::Waypoints => {
+                let build = || Arc::new(WaypointDriver::new(&self.course.track, &self.entry.car));
+                Driver::Pilot(self.waypoints.get_or_init(build).clone())
             }
-        };
-        Ok(Seat { entry: Arc::clone(&self.entry), driver })
+            DriverKind::Actor(actor) => {
+                seat.governor = (is_directed || seat.skills.pace < 1.0).then(|| self.reference()).transpose()?;
+                Driver::Actor(Arc::clone(actor))
+            }
+        });
+        Ok(seat)
+    }
+
+    fn civilian(&self) -> Result<Seat> {
+        let pilot: Arc<dyn Pilot> = Arc::new(self.line()?.civilian());
+        Ok(Seat { civilian: true, ..Seat::new(Arc::clone(&self.entry), Some(Driver::Pilot(pilot))) })
+    }
+}
+
+impl Cast<'_> {
+    /// The field on one track, where the player's `car` is also that of every driver who brings none.
+    fn venue(&self, track: &Track, car: &Car, bench_for: &mut impl FnMut(&Car) -> Arc<Bench>) -> Result<Venue> {
+        let own = |nominee: &Option<&Nominee>| nominee.and_then(|nominee| nominee.car.clone()).unwrap_or(car.clone());
+        let benches: Vec<_> = self.racers.iter().map(|nominee| bench_for(&own(nominee))).collect();
+        benches.iter().try_for_each(|bench| bench.entry.check_fits(track))?;
+        let seats = benches.iter().zip(&self.racers).enumerate();
+        let seats = seats.map(|(index, (bench, nominee))| bench.seat(*nominee, index > 0 && self.script.is_some()));
+        let (player, car) = (&benches[0], &benches[0].entry.car);
+        let mut venue = Venue::new(Arc::clone(&player.course), seats.collect::<Result<_>>()?);
+        if self.traffic > 0 {
+            // Road cars would fill a track that is made for karts or models.
+            let road = Car::built_in("road")?;
+            let civilian = bench_for(if car.length > 0.75 * road.length { &road } else { car }).civilian()?;
+            venue.seats.extend(std::iter::repeat_n(civilian, self.traffic));
+        }
+        if let Some(script) = &self.script {
+            venue.director = Some(script.band(track, car, &*player.reference()?, self.racers.len() - 1));
+            if script.has_arcade() {
+                venue.arcade = Some(Arc::new(script.arcade(track, car, &*player.line()?)));
+            }
+        }
+        Ok(venue)
     }
 }
 
@@ -64,25 +119,26 @@ impl Workshop {
         let rules = settings.rules();
         rules.check()?;
         check_range("num_cars", settings.cars(), 1..=MAX_CARS)?;
+        check_range("traffic", settings.traffic, 0..=MAX_TRAFFIC)?;
         let venues = settings.track.len().saturating_mul(settings.car.len());
         ensure!(venues > 0, "`track` and `car` must each name at least one");
         ensure!(venues <= MAX_VENUES, "{venues} pairs of a track and a car is over the limit of {MAX_VENUES}");
         let cars = settings.car.iter().map(|name| names::car(name)).collect::<Result<Vec<_>>>()?;
-        let (opponents, director) = (opposition(settings, supplied)?, names::director(settings.director())?);
-        let nominees: Vec<_> = [player].into_iter().chain(opponents.iter().map(Some)).collect();
+        let (opponents, script) = (opposition(settings, supplied)?, names::director(settings.director())?);
+        let racers = [player].into_iter().chain(opponents.iter().map(Some)).collect();
+        let cast = Cast { racers, script, traffic: settings.traffic };
 
         let built = Threads::new(settings.threads)?.map(&settings.track, |name| {
             let track = supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))?;
-            self.venues_on(&track, &cars, &nominees).within(format_args!("track {}", track.name()))
+            self.venues_on(&track, &cars, &cast).within(format_args!("track {}", track.name()))
         });
         let (venues, benches): (Vec<_>, Vec<_>) = built.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
         self.benches = benches.into_iter().flatten().collect();
-        let identities: Vec<_> = nominees.iter().map(|nominee| nominee.map(|nominee| &nominee.identity)).collect();
+        let identities: Vec<_> = cast.racers.iter().map(|nominee| nominee.map(Nominee::identity)).collect();
         Ok(Scenario {
             rules,
             venues: venues.into_iter().flatten().collect(),
-            cast: json!([identities, director]).to_string(),
-            director: director.map(|director| Arc::new(director) as Arc<dyn Director>),
+            cast: json!([identities, cast.script]).to_string(),
             recipe: json!(settings).to_string(),
         })
     }
@@ -91,31 +147,21 @@ impl Workshop {
     pub fn reference(&self, venue: &Venue) -> Result<RacingLine> {
         let (track, car) = (&venue.course.track, &venue.seats[0].entry.car);
         let bench = self.benches.get(&key(track, car));
-        bench.map_or_else(|| RacingLine::reference(track, car), |bench| bench.reference().cloned())
+        bench.map_or_else(|| RacingLine::reference(track, car), |bench| bench.reference().map(Arc::unwrap_or_clone))
     }
 
-    fn venues_on(&self, track: &Track, cars: &[Car], nominees: &[Option<&Nominee>]) -> Result<(Vec<Venue>, Benches)> {
+    fn venues_on(&self, track: &Track, cars: &[Car], cast: &Cast) -> Result<(Vec<Venue>, Benches)> {
         let (mut benches, mut course) = (Benches::new(), None);
         let mut bench_for = |car: &Car| {
             let bench = benches.entry(key(track, car)).or_insert_with_key(|key| {
                 let kept = self.benches.get(key).filter(|bench| bench.course.track.name() == track.name());
                 kept.cloned().unwrap_or_else(|| {
-                    let course = Arc::clone(course.get_or_insert_with(|| Arc::new(Course::new(track))));
-                    let entry = Arc::new(Entry::new(&course, car));
-                    Arc::new(Bench { course, entry, reference: OnceLock::new(), driver: OnceLock::new() })
+                    Arc::new(Bench::new(Arc::clone(course.get_or_insert_with(|| Arc::new(Course::new(track)))), car))
                 })
             });
             Arc::clone(bench)
         };
-        let venues = cars.iter().map(|car| {
-            let own =
-                |nominee: &Option<&Nominee>| nominee.and_then(|nominee| nominee.car.clone()).unwrap_or(car.clone());
-            let benches: Vec<_> = nominees.iter().map(|nominee| bench_for(&own(nominee))).collect();
-            benches.iter().try_for_each(|bench| bench.entry.check_fits(track))?;
-            let seats = benches.iter().zip(nominees).map(|(bench, nominee)| bench.seat(*nominee));
-            Ok(Venue { course: Arc::clone(&benches[0].course), seats: seats.collect::<Result<_>>()? })
-        });
-        let venues = venues.collect::<Result<_>>()?;
+        let venues = cars.iter().map(|car| cast.venue(track, car, &mut bench_for)).collect::<Result<_>>()?;
         Ok((venues, benches))
     }
 }
@@ -133,7 +179,11 @@ fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> 
     let (mut resolved, mut nominees) = (BTreeMap::new(), Vec::new());
     for name in names.iter().filter(|_| settings.opponents != ["none"]) {
         ensure!(name != "none", "`none` cannot be listed with other opponents");
-        let is_director = DIRECTORS.contains(&name.as_str());
+        let (is_director, director) = (names::is_director(name), settings.director());
+        ensure!(
+            !is_director || name == director || settings.director.is_some(),
+            "`opponents` names two directors, `{director}` and `{name}`"
+        );
         // A driver named twice is one driver, so that it is called once a batch.
         if !resolved.contains_key(name) {
             resolved.insert(name, names::driver(if is_director { "line" } else { name }, supplied)?);
@@ -144,11 +194,12 @@ fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> 
     ensure!(seats == 0 || listed <= seats, "{listed} opponents are listed, but `num_cars` leaves {seats} seats");
 
     let mut field: Vec<_> = nominees.into_iter().cycle().take(seats).collect();
-    let unrated: Vec<_> = field.iter_mut().filter(|nominee| matches!(nominee.kind, DriverKind::Line(None))).collect();
+    let is_unrated = |nominee: &&mut Nominee| matches!(nominee.kind, DriverKind::Line) && nominee.skill.is_none();
+    let unrated: Vec<_> = field.iter_mut().filter(is_unrated).collect();
     let steps = unrated.len() as f32 - 1.0;
     for (index, nominee) in unrated.into_iter().enumerate() {
         let share = if steps > 0.0 { index as f32 / steps } else { 0.5 };
-        nominee.kind = DriverKind::Line(Some(SKILLS[0] + (SKILLS[1] - SKILLS[0]) * share));
+        nominee.skill = Some(SKILLS[0] + (SKILLS[1] - SKILLS[0]) * share);
     }
     Ok(field)
 }

@@ -3,6 +3,7 @@
 //! Forces are over the car's mass, in m/s². Each tyre has a circle of grip whose radius follows from its load. The
 //! turn takes what it needs of that, and ABS and traction control leave the pedals the rest.
 
+use hairpin_base::simd::Real;
 use hairpin_vehicle::{Car, Tyre};
 
 /// The share of a tyre's grip that ABS and traction control leave to the pedals, however hard it is cornering.
@@ -38,30 +39,30 @@ struct Axle {
 
 /// What is asked of the tyres.
 #[derive(Clone, Copy, Debug)]
-pub struct Demand {
+pub struct Demand<T = f32> {
     /// The ground's push.
-    pub load: f32,
+    pub load: T,
     /// The part of that which is downforce.
-    pub downforce: f32,
+    pub downforce: T,
     /// The cornering force, 0 or more.
-    pub lateral: f32,
+    pub lateral: T,
     /// The force that the pedals ask for: drive above 0, and braking below.
-    pub pedal: f32,
+    pub pedal: T,
 }
 
 /// What each axle does about a [`Demand`], front first.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Stance {
+pub struct Stance<T = f32> {
     /// The force along its wheels.
-    pub along: [f32; 2],
+    pub along: [T; 2],
     /// The force across its wheels that keeps the car from yawing.
-    pub across: [f32; 2],
+    pub across: [T; 2],
     /// The most force that its tyres can give in any direction.
-    pub grip: [f32; 2],
+    pub grip: [T; 2],
     /// Cornering force that moves to the rear axle because the outer wheels push harder than the inner.
-    pub shift: f32,
-    /// Whether both axles have the grip for it.
-    pub holds: bool,
+    pub shift: T,
+    /// The grip that the worse axle has to spare. Below 0, the car does not hold.
+    pub spare: T,
 }
 
 impl Balance {
@@ -99,31 +100,35 @@ impl Balance {
     }
 
     /// One round of that iteration, from guesses at the total force along the car and at [`Stance::shift`].
-    #[inline]
-    pub fn respond(&self, demand: Demand, along: f32, shift: f32) -> Stance {
+    #[inline(always)]
+    pub fn respond<T: Real>(&self, demand: Demand<T>, along: T, shift: T) -> Stance<T> {
         let Demand { load, downforce, lateral, pedal } = demand;
+        let (zero, one) = (load.constant(0.0), load.constant(1.0));
         let front = (load - downforce) * self.axles[0].weight + downforce * self.front_downforce - along * self.pitch;
-        let front = front.min(load).max(0.0);
-        let driving = pedal > 0.0;
-        let (aided, lock) = if driving { (self.traction_control, self.differential_lock) } else { (self.abs, 0.0) };
+        let front = front.at_most(load).at_least(zero);
+        let aided = by_pedal(pedal, self.traction_control.into(), self.abs.into());
+        let (lock, direction) = (by_pedal(pedal, self.differential_lock, 0.0), by_pedal(pedal, 1.0, -1.0));
 
-        let mut stance = Stance { holds: true, ..Stance::default() };
-        for (index, (axle_load, shift)) in [(front, -shift), (load - front, shift)].into_iter().enumerate() {
+        let mut stance = Stance { along: [zero; 2], across: [zero; 2], grip: [zero; 2], shift: zero, spare: one };
+        for (index, axle_load, shift) in [(0, front, -shift), (1, load - front, shift)] {
             let axle = &self.axles[index];
-            let transfer = (lateral * axle.roll).min(0.5 * axle_load);
-            let [outer, inner] = [transfer, -transfer].map(|moved| self.grip(axle, 0.5 * axle_load + moved));
+            let transfer = (lateral * axle.roll).at_most(axle_load * 0.5);
+            let outer = self.grip(axle, axle_load * 0.5 + transfer);
+            let inner = self.grip(axle, axle_load * 0.5 - transfer);
             let (grip, across) = (outer + inner + 1e-6, lateral * axle.weight + shift);
 
-            let spare = AIDED_GRIP * leftover(1.0, across / grip);
-            let allowed = if aided { spare.max(LEAST_PEDAL_SHARE) } else { 1.0 };
-            let asked = pedal.abs() * if driving { axle.drive } else { axle.brake };
+            let unused = leftover(one, across / grip) * AIDED_GRIP;
+            let allowed = aided.if_positive(unused.at_least(one * LEAST_PEDAL_SHARE), one);
+            let asked = pedal * by_pedal(pedal, axle.drive, -axle.brake);
             let skew = lock * transfer / (axle_load + 1e-6);
-            let pushes = [(asked * (0.5 + skew)).min(allowed * outer), (asked * (0.5 - skew)).min(allowed * inner)];
+            let pushes =
+                [(asked * (skew + 0.5)).at_most(allowed * outer), (asked * (-skew + 0.5)).at_most(allowed * inner)];
 
-            let sliding = !aided && asked * (0.5 + skew) > outer;
-            stance.holds &= !sliding && leftover(outer, pushes[0]) + leftover(inner, pushes[1]) >= across.abs();
-            stance.shift += (pushes[0] - pushes[1]) * self.leverage.copysign(pedal);
-            stance.along[index] = (pushes[0] + pushes[1]).copysign(pedal);
+            let unspun = aided.if_positive(one, outer - asked * (skew + 0.5));
+            let cornering = leftover(outer, pushes[0]) + leftover(inner, pushes[1]) - across.at_least(-across);
+            stance.spare = stance.spare.at_most(unspun).at_most(cornering);
+            stance.shift = stance.shift + (pushes[0] - pushes[1]) * direction * self.leverage;
+            stance.along[index] = (pushes[0] + pushes[1]) * direction;
             (stance.across[index], stance.grip[index]) = (across, grip);
         }
         stance
@@ -132,10 +137,10 @@ impl Balance {
     /// The tangent of an axle's slip angle, when it gives these shares of its grip along and across its wheels.
     ///
     /// A tyre that uses a share ρ of its grip slips by close to `3ρ / (1 + 1.9 √(1 − ρ²))` over its stiffness.
-    #[inline]
-    pub fn slip(&self, axle: usize, along: f32, across: f32) -> f32 {
-        let unused = (1.0 - along * along - across * across).max(0.0).sqrt();
-        2.9 * across / ((1.0 + 1.9 * unused) * self.axles[axle].tyre.stiffness)
+    #[inline(always)]
+    pub fn slip<T: Real>(&self, axle: usize, along: T, across: T) -> T {
+        let unused = (-along * along - across * across + 1.0).root();
+        across * 2.9 / ((unused * 1.9 + 1.0) * self.axles[axle].tyre.stiffness)
     }
 
     /// The share by which the driven wheels outrun the road.
@@ -155,14 +160,19 @@ impl Balance {
         })
     }
 
-    #[inline]
-    fn grip(&self, axle: &Axle, load: f32) -> f32 {
-        axle.tyre.grip(load * self.mass) / self.mass
+    #[inline(always)]
+    fn grip<T: Real>(&self, axle: &Axle, load: T) -> T {
+        axle.tyre.friction_at(load * self.mass) * load
     }
 }
 
+#[inline(always)]
+fn by_pedal<T: Real>(pedal: T, driving: f32, braking: f32) -> T {
+    pedal.if_positive(pedal.constant(driving), pedal.constant(braking))
+}
+
 /// What a circle of grip has left at right angles to the force in use.
-#[inline]
-fn leftover(grip: f32, used: f32) -> f32 {
-    (grip * grip - used * used).max(0.0).sqrt()
+#[inline(always)]
+fn leftover<T: Real>(grip: T, used: T) -> T {
+    (grip * grip - used * used).root()
 }

@@ -64,6 +64,7 @@ pub fn states(py: Python<'_>, mut envs: Vec<Vec<CarState>>) -> PyResult<Bound<'_
     let cars = envs.concat();
     let table = Table::new(py, &cars, &shape);
     table.scalar("present", |car| car.present)?;
+    table.scalar("civilian", |car| car.civilian)?;
     table.vector("pose", |car| [car.xyz[0], car.xyz[1], car.heading.into()])?;
     table.scalar("z", |car| car.xyz[2])?;
     table.vector("velocity", |car| car.velocity)?;
@@ -83,9 +84,20 @@ pub fn states(py: Python<'_>, mut envs: Vec<Vec<CarState>>) -> PyResult<Bound<'_
     table.scalar("wall_contact", |car| car.wall_contact)?;
     table.scalar("car_contact", |car| car.car_contact)?;
     table.scalar("contacts", |car| i64::from(car.tally.contacts))?;
+    table.scalar("at_fault_contacts", |car| i64::from(car.tally.faults))?;
+    table.scalar("track_limits", |car| i64::from(car.tally.track_limits))?;
+    table.scalar("cut_corners", |car| i64::from(car.tally.cut_corners))?;
+    table.scalar("penalty_s", |car| car.tally.penalty_s)?;
+    table.scalar("slipstream", |car| car.slipstream)?;
+    table.scalar("skill_shift", |car| car.skill_shift)?;
+    table.scalar("target_m", |car| car.target_m)?;
+    table.scalar("item", |car| car.item.map_or(0, |item| item as i64))?;
+    table.scalar("trick_points", |car| i64::from(car.tally.trick_points))?;
     table.vector("tuning", |car| car.tuning)?;
     table.scalar("time_s", |car| car.tally.time_s)?;
     table.scalar("position", |car| i64::from(car.tally.position))?;
+    table.scalar("gap_s", |car| car.tally.gap_s)?;
+    table.vector("sectors_s", |car| car.tally.sectors_s)?;
     table.scalar("laps", |car| i64::from(car.tally.laps))?;
     table.scalar("last_lap_s", |car| car.tally.last_lap_s)?;
     table.scalar("race_s", |car| car.tally.race_s)?;

@@ -99,6 +99,15 @@ impl Env {
         arrays::states(py, envs.collect::<hairpin::Result<_>>().or_raise()?)
     }
 
+    /// The latest step's events, as JSON: a pair of an environment and an event for each.
+    fn events(&self) -> PyResult<String> {
+        let mut pairs = Vec::new();
+        for env in 0..self.0.num_envs() {
+            pairs.extend(self.0.events(env).or_raise()?.into_iter().map(|event| (env, event)));
+        }
+        Ok(serde_json::to_string(&pairs).unwrap_or_default())
+    }
+
     fn track(&self, env: usize) -> PyResult<Track> {
         self.0.track(env).cloned().map(Track).or_raise()
     }

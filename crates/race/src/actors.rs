@@ -4,22 +4,27 @@ use std::sync::Arc;
 
 use hairpin_base::simd::LANES;
 use hairpin_base::threads::Threads;
-use hairpin_base::{Result, ensure};
+use hairpin_base::{Context, Result, ensure};
 use hairpin_env::Interface;
-use hairpin_env::driver::{Actor, Driver};
+use hairpin_env::driver::{Actor, Command, Driver, SKILL_COST};
 use ndarray::ArrayView2;
 
-use crate::pack::Pack;
-use crate::pilots::obey;
-use crate::race::command;
+use crate::actions::command;
+use crate::pack::{Pack, Runner};
 use crate::sensors::Sensors;
-use crate::{Race, Scenario};
+use crate::{ExtraAction, Race, Scenario, Seat};
+
+/// A governor closes the throttle over this share of the speed that it allows.
+const GOVERNOR_BAND: f32 = 0.02;
+/// Beyond that it brakes, by this much for each such band and at most by this much.
+const GOVERNOR_BRAKE: [f32; 2] = [0.05, 0.35];
 
 /// One actor, with all the seats that it drives in a scenario.
 pub struct Role {
     actor: Arc<dyn Actor>,
     pub interface: Interface,
     sensors: Sensors,
+    extras: Vec<ExtraAction>,
     seats: Vec<usize>,
 }
 
@@ -35,7 +40,8 @@ impl Role {
             }
             let interface = actor.interface().unwrap_or(agent).clone();
             let sensors = Sensors::for_interface(&interface)?;
-            roles.push(Self { actor: Arc::clone(actor), interface, sensors, seats: vec![index] });
+            let extras = ExtraAction::among(&interface.actions).within("the policy")?;
+            roles.push(Self { actor: Arc::clone(actor), interface, sensors, extras, seats: vec![index] });
         }
         Ok(roles)
     }
@@ -73,9 +79,26 @@ impl Role {
         for (row, action) in actions.as_slice().unwrap_or_default().chunks(expected[1]).enumerate() {
             let (pack, lane) = (&mut packs[row % worlds / LANES], row % worlds % LANES);
             if is_due(pack, lane) {
-                obey(&mut pack.runners[self.seats[row / worlds]].controls, lane, command(action));
+                let index = self.seats[row / worlds];
+                let (seat, runner) = (&race.venue(pack, lane).seats[index], &mut pack.runners[index]);
+                runner.obey(lane, governed(command(action, &self.extras), seat, runner, lane));
             }
         }
         Ok(())
+    }
+}
+
+/// Holds an actor of less than full skill to the reference lap in slow motion, with the pedals alone.
+fn governed(command: Command, seat: &Seat, runner: &Runner, lane: usize) -> Command {
+    let skill = seat.skills.shifted(runner.handicap.skill[lane]).pace;
+    let Some(reference) = seat.governor.as_ref().filter(|_| skill < 1.0) else { return command };
+    let allowed = reference.speed_at(runner.place.s[lane].into()) as f32 / (1.0 + SKILL_COST * (1.0 - skill));
+    // A stage's reference starts from rest.
+    let allowed = allowed.max(seat.entry.car.length);
+    let excess = (runner.body.own_velocity(lane)[0] / allowed - 1.0) / GOVERNOR_BAND;
+    Command {
+        throttle: command.throttle.min(0.5 - excess),
+        brake: command.brake.max(((excess - 0.5) * GOVERNOR_BRAKE[0]).min(GOVERNOR_BRAKE[1])),
+        ..command
     }
 }

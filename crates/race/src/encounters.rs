@@ -1,14 +1,12 @@
 //! Cars meeting walls and each other. The kernels find the few that are close, and scalar code deals with those.
 
-use std::sync::Arc;
-
 use hairpin_base::simd::{Simd, Wide};
 use hairpin_vehicle::Chassis;
 use hairpin_vehicle::contact::Hull;
 
-use crate::MAX_CARS;
-use crate::course::Extent;
-use crate::pack::Runner;
+use crate::pack::{Pack, Runner};
+use crate::rules::MAX_SEATS;
+use crate::stewards::review_contact;
 use crate::timing::touch_wall;
 
 /// A car with no rival this near, in metres along the track, is alone.
@@ -17,8 +15,8 @@ const COMPANY: f32 = 50.0;
 const WAKE: [f32; 2] = [10.0, 1.5];
 /// Shares of drag and of downforce that are lost right behind another car.
 const WAKE_LOSS: [f32; 2] = [0.35, 0.1];
-/// Touches fewer than this many ticks apart are one contact.
-const SAME_CONTACT: f32 = 30.0;
+/// Ticks between looks at wakes and company, which change slowly.
+const SURVEY_PERIOD: f32 = 6.0;
 
 /// Keeps each car between the walls. A wall is a limit on the offset, so no speed can tunnel through it.
 #[inline(always)]
@@ -56,18 +54,59 @@ fn meet_wall(runner: &mut Runner, chassis: &Chassis, lane: usize) {
     }
 }
 
-/// Parts cars that overlap, and finds who is in whose wake.
+/// Parts cars that overlap.
 #[inline(always)]
-pub fn meet_cars<S: Simd>(simd: S, runners: &mut [Runner], chassis: &[Arc<Chassis>], extent: &Extent) {
-    let mut wakes = [Wide::new(simd, 0.0); MAX_CARS];
-    let mut nearest = [Wide::new(simd, f32::MAX); MAX_CARS];
+pub fn meet_cars<S: Simd>(simd: S, pack: &mut Pack) {
+    for second in 1..pack.runners.len() {
+        let (to, [length, width]) = (pack.runners[second].body.position, pack.chassis[second].half_size);
+        for first in 0..second {
+            let (from, half_size) = (&pack.runners[first].body.position, &pack.chassis[first].half_size);
+            let (east, north) = (to[0].load(simd) - from[0], to[1].load(simd) - from[1]);
+            let (length, width) = (half_size[0].load(simd) + length, half_size[1].load(simd) + width);
+            let near = (east.squared() + north.squared()).lt(length.squared() + width.squared());
+            if !near.any() {
+                continue;
+            }
+            // Cars that are near in plan but far apart along the track are on the two levels of a crossover.
+            let (a, b) = (&pack.runners[first], &pack.runners[second]);
+            let level = pack.courses.extent.shortest(b.place.s.load(simd) - a.place.s).abs().lt(length * 10.0);
+            let [_, beside] = a.body.to_own_frame(east, north);
+            let [_, askew] = a.body.to_own_frame(b.body.facing[0].load(simd), b.body.facing[1].load(simd));
+            let abreast = beside.abs().gt(width + askew.abs() * pack.chassis[second].half_size[0]);
+            for lane in (near & level & !abreast & (a.present.load(simd) * b.present).gt(0.0)).lanes() {
+                meet_car(pack, [first, second], lane);
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn meet_car(pack: &mut Pack, seats: [usize; 2], lane: usize) {
+    let before = seats.map(|at| Hull::of(&pack.runners[at].body, &pack.chassis[at], &pack.runners[at].tuning, lane));
+    let [mut first, mut second] = before;
+    let Some(normal) = first.collide(&mut second) else { return };
+    review_contact(pack, lane, seats, before, normal);
+    seats.into_iter().zip([first, second]).for_each(|(seat, hull)| settle(&mut pack.runners[seat], &hull, lane));
+}
+
+/// Finds who is in whose wake, and who has company, in the races whose turn has come.
+#[inline(always)]
+pub fn survey<S: Simd>(simd: S, pack: &mut Pack) {
+    let tick = pack.marshal.tick.load(simd);
+    let is_due = (tick - (tick / SURVEY_PERIOD).round() * SURVEY_PERIOD).is(0.0);
+    if !is_due.any() {
+        return;
+    }
+    let (runners, chassis) = (&mut pack.runners, &pack.chassis);
+    let mut wakes = [Wide::new(simd, 0.0); MAX_SEATS];
+    let mut nearest = [Wide::new(simd, f32::MAX); MAX_SEATS];
     for second in 1..runners.len() {
         for first in 0..second {
             let (a, b) = (&runners[first], &runners[second]);
-            let both = (a.present.load(simd) * b.present).gt(0.0);
-            let gap = extent.shortest(b.place.s.load(simd) - a.place.s);
-            let apart = both.select(gap.abs(), f32::MAX);
-            (nearest[first], nearest[second]) = (nearest[first].min(apart), nearest[second].min(apart));
+            let gap = pack.courses.extent.shortest(b.place.s.load(simd) - a.place.s);
+            let apart = (a.present.load(simd) * b.present).gt(0.0).select(gap.abs(), f32::MAX);
+            let rivals_apart = (a.racing.load(simd) * b.racing).gt(0.0).select(apart, f32::MAX);
+            (nearest[first], nearest[second]) = (nearest[first].min(rivals_apart), nearest[second].min(rivals_apart));
 
             let length = chassis[first].half_size[0].load(simd) + chassis[second].half_size[0];
             let width = chassis[first].half_size[1].load(simd) + chassis[second].half_size[1];
@@ -76,38 +115,15 @@ pub fn meet_cars<S: Simd>(simd: S, runners: &mut [Runner], chassis: &[Arc<Chassi
             let wake = apart.gt(length * 0.9).then(wake / (length * width * (WAKE[0] * WAKE[1])));
             wakes[first] = wakes[first].max(gap.gt(0.0).then(wake));
             wakes[second] = wakes[second].max(gap.lt(0.0).then(wake));
-
-            // Cars that are near in plan but far apart along the track are on the two levels of a crossover.
-            let (from, to) = (&a.body.position, &b.body.position);
-            let distance_squared = (to[0].load(simd) - from[0]).squared() + (to[1].load(simd) - from[1]).squared();
-            let close = distance_squared.lt(length.squared() + width.squared()) & apart.lt(length * 10.0);
-            for lane in close.lanes() {
-                meet_car(runners, chassis, [first, second], lane);
-            }
         }
     }
-    for ((runner, wake), nearest) in runners.iter_mut().zip(wakes).zip(nearest) {
+    for ((runner, wake), nearest) in runners.iter_mut().zip(&wakes).zip(&nearest) {
+        let wake = is_due.select(*wake, runner.slipstream);
         runner.slipstream = wake.store();
         runner.tuning.drag = (1.0 - wake * WAKE_LOSS[0]).store();
         runner.tuning.downforce = (1.0 - wake * WAKE_LOSS[1]).store();
-        runner.incidents.alone += nearest.gt(COMPANY).then(1.0);
-    }
-}
-
-#[inline(never)]
-fn meet_car(runners: &mut [Runner], chassis: &[Arc<Chassis>], seats: [usize; 2], lane: usize) {
-    let [mut first, mut second] = seats.map(|at| Hull::of(&runners[at].body, &chassis[at], &runners[at].tuning, lane));
-    let Some(impact) = first.collide(&mut second) else { return };
-    // The car that was moving into the other the faster is at fault.
-    let culprit = seats[usize::from(impact.approach[1] > impact.approach[0])];
-    for (seat, hull) in seats.into_iter().zip([first, second]) {
-        settle(&mut runners[seat], &hull, lane);
-        let incidents = &mut runners[seat].incidents;
-        if incidents.contact_age[lane] > SAME_CONTACT {
-            incidents.contacts[lane] += 1.0;
-            incidents.faults[lane] += f32::from(seat == culprit);
-        }
-        incidents.contact_age[lane] = 0.0;
+        let is_alone = is_due & nearest.gt(COMPANY) & runner.laps.finished.load(simd).lt(0.5);
+        runner.incidents.alone += is_alone.then(SURVEY_PERIOD);
     }
 }
 

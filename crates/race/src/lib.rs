@@ -3,9 +3,14 @@
 //! A time trial is a race with one car. A pack holds eight worlds, one to a lane, and each seat is a set of columns
 //! across them, so every kernel, contacts included, works on the same seat of eight worlds at once.
 
+mod actions;
 mod actors;
+mod arcade;
+mod classification;
 mod course;
+mod directing;
 mod encounters;
+mod events;
 mod lineup;
 mod pack;
 mod pilots;
@@ -17,13 +22,17 @@ mod saving;
 mod scenario;
 mod scoring;
 mod sensors;
+mod stewards;
 mod timing;
 
+pub use actions::ExtraAction;
+pub use arcade::{Arcade, Items, Ramps, Wedge};
 pub use course::Course;
+pub use events::{Event, EventKind};
 pub use lineup::Start;
-pub use race::{ExtraAction, Race, Setup};
-pub use report::{CarState, Info, Tally};
-pub use rules::{Ending, Grid, MAX_CARS, Randomise, RewardTerms, Rules, StartKind};
+pub use race::{Race, Setup};
+pub use report::{CarState, Info, Racer, Tally};
+pub use rules::{Ending, Grid, MAX_CARS, MAX_TRAFFIC, Penalties, Randomise, RewardTerms, Rules, StartKind};
 pub use saving::{restore, snapshot};
 pub use scenario::{Entry, Scenario, Seat, Venue};
 pub use sensors::OBSERVATION_BOUND;

@@ -9,13 +9,16 @@ use hairpin_vehicle::{Chassis, Tuning};
 use crate::course::Courses;
 use crate::pack::{Pack, Runner};
 use crate::place::locate;
+use crate::rules::MAX_SEATS;
 use crate::timing::NEVER;
-use crate::{Grid, MAX_CARS, Rules, StartKind, Venue};
+use crate::{Grid, Rules, StartKind, Venue};
 
 /// The fastest that a caller may start a car, in m/s.
 const MAX_SPEED: f64 = 150.0;
 /// A rolling start's speed, as shares of what the car can hold along the centre line there.
 const ROLLING_SPEED: [f64; 2] = [0.3, 0.9];
+/// A pace car's speed: as such a share, and at most in car lengths a second.
+const PACE_CAR: [f64; 2] = [0.7, 5.0];
 
 /// What a caller may choose about an episode's start. The rules settle the rest.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,23 +40,28 @@ pub struct Lineup {
     /// The `s` that laps count from.
     line: f64,
     /// Each seat's `s`, which may lie before 0, and its offset.
-    spots: [[f64; 2]; MAX_CARS],
+    spots: [[f64; 2]; MAX_SEATS],
     speed: f64,
 }
 
 /// Metres from the first car to the last.
 pub fn field_length(venue: &Venue, kind: StartKind) -> f64 {
-    spacing(venue, kind) * (venue.seats.len() - 1) as f64
+    spacing(venue, kind) * (venue.racers().len() - 1) as f64
 }
 
 fn spacing(venue: &Venue, kind: StartKind) -> f64 {
-    let longest = venue.seats.iter().map(|seat| seat.entry.car.length).fold(0.0, f32::max);
-    f64::from(longest) * if kind == StartKind::Grid { 1.7 } else { 4.0 }
+    let longest = venue.racers().iter().map(|seat| seat.entry.car.length).fold(0.0, f32::max);
+    let lengths = match kind {
+        StartKind::Grid => 1.7,
+        StartKind::Rolling => 2.2,
+        StartKind::Random => 4.0,
+    };
+    f64::from(longest) * lengths
 }
 
 impl Lineup {
     pub fn draw(venue: &Venue, rules: &Rules, random: &Stream, start: &Start) -> Self {
-        let (track, cars) = (&venue.course.track, venue.seats.len());
+        let (track, cars) = (&venue.course.track, venue.racers().len());
         let (spacing, field) = (spacing(venue, rules.start), field_length(venue, rules.start));
         let (rolling, mut random) = (rules.start == StartKind::Random, random.named("start"));
         let (anywhere, pace) = (random.uniform(0.0, 1.0), random.uniform(ROLLING_SPEED[0], ROLLING_SPEED[1]));
@@ -69,8 +77,8 @@ impl Lineup {
             (None, false) => field + f64::from(rolling) * anywhere * (0.9 * track.length() - field),
         };
 
-        let (mut spots, mut safe_speed) = ([[0.0; 2]; MAX_CARS], f64::MAX);
-        for (index, (seat, spot)) in venue.seats.iter().zip(&mut spots).enumerate() {
+        let (mut spots, mut safe_speed) = ([[0.0; 2]; MAX_SEATS], f64::MAX);
+        for (index, (seat, spot)) in venue.racers().iter().zip(&mut spots).enumerate() {
             let slot = if index == 0 { player } else { index - usize::from(index <= player) };
             let s = pole - spacing * slot as f64;
             let (station, sway) = (track.at(s), random.uniform(-1.0, 1.0));
@@ -84,9 +92,15 @@ impl Lineup {
             safe_speed = safe_speed.min(seat.entry.pace.speed_at(s));
         }
         spots[0][1] = start.offset.unwrap_or(spots[0][1]);
-        let speed = start
-            .speed
-            .unwrap_or(f64::from(rolling) * pace * safe_speed * f64::from(rules.randomise.grip[0].min(1.0)).sqrt());
+        spread_traffic(venue, [pole, field], &mut random, &mut spots[cars..venue.seats.len()]);
+        let on_grip = f64::from(rules.randomise.grip[0].min(1.0)).sqrt();
+        let speed = start.speed.unwrap_or(match rules.start {
+            StartKind::Grid => 0.0,
+            StartKind::Rolling => {
+                (PACE_CAR[0] * safe_speed * on_grip).min(PACE_CAR[1] * f64::from(venue.seats[0].entry.car.length))
+            }
+            StartKind::Random => pace * safe_speed * on_grip,
+        });
         Self { line: if track.is_closed() { pole } else { 0.0 }, spots, speed }
     }
 
@@ -107,7 +121,7 @@ impl Lineup {
             );
         }
         let on_stage = |spot: &[f64; 2]| (-1e-6..track.length()).contains(&spot[0]);
-        let fits = track.is_closed() || lineup.spots[..venue.seats.len()].iter().all(on_stage);
+        let fits = track.is_closed() || lineup.spots[..venue.racers().len()].iter().all(on_stage);
         ensure!(fits, "`s` leaves the field no room before the end of the stage");
         Ok(())
     }
@@ -127,18 +141,34 @@ impl Lineup {
             runner.tuning.copy_lane(&Tuning::NEUTRAL, lane);
             (runner.tuning.power[lane], runner.tuning.grip[lane], runner.tuning.mass[lane]) = (power, grip, mass);
             (runner.luck[0][lane], runner.luck[1][lane]) = (power, grip);
-            (runner.entered[lane], runner.present[lane]) = (entered.into(), entered.into());
+            let is_beyond_stage = !venue.course.track.is_closed() && self.spots[seat][0] >= venue.course.track.length();
+            (runner.entered[lane], runner.present[lane]) = (entered.into(), (entered && !is_beyond_stage).into());
+            let racing = entered && !venue.seats[seat].civilian;
+            runner.racing[lane] = racing.into();
             runner.controls.brake[lane] = f32::from(!entered);
             let incidents = &mut runner.incidents;
             (incidents.off_course_age[lane], incidents.wall_age[lane], incidents.contact_age[lane]) =
                 (NEVER, NEVER, NEVER);
-            let speed = if entered { self.speed } else { 0.0 };
+            let speed = if racing { self.speed } else { 0.0 };
             put_down(runner, lane, venue, seat, self.spots[seat], speed);
             find_footing(runner, lane, &pack.chassis[index], &pack.courses, level);
         }
         for seat in 0..pack.runners.len() {
             pack.runners[seat].laps.start[lane] = pack.distance(seat, lane) as f32;
         }
+    }
+}
+
+/// Spaces the civilians out on the right of the road ahead of the `pole`, clear of the `field` behind it. Those for
+/// which a stage has no room left stay off it.
+fn spread_traffic(venue: &Venue, [pole, field]: [f64; 2], random: &mut Stream, spots: &mut [[f64; 2]]) {
+    let (track, civilians) = (&venue.course.track, &venue.seats[venue.racers().len()..]);
+    let apart = (track.length() - field) / (spots.len() + 1) as f64;
+    for (index, (spot, seat)) in spots.iter_mut().zip(civilians).enumerate() {
+        let s = pole + apart * (index as f64 + random.uniform(0.8, 1.2));
+        let station = track.at(s);
+        let room = 0.5 * (station.width_left + station.width_right - f64::from(seat.entry.car.width));
+        *spot = [s, 0.5 * (station.width_left - station.width_right) - 0.6 * room];
     }
 }
 

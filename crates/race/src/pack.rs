@@ -3,16 +3,21 @@
 use std::sync::Arc;
 
 use hairpin_base::columns;
+use hairpin_base::random::Stream;
 use hairpin_base::simd::{Columns, LANES, Lanes};
 use hairpin_env::StoredPack;
 use hairpin_env::driver::MEMORY;
 use hairpin_vehicle::{Body, Chassis, Controls, Ground, Tuning};
 
+use crate::arcade::Kit;
 use crate::course::Courses;
+use crate::directing::Handicaps;
+use crate::pilots::Crews;
 use crate::place::Place;
 use crate::scoring::Criteria;
+use crate::stewards::Record;
 use crate::timing::{Incidents, Laps};
-use crate::{Rules, Venue};
+use crate::{Arcade, Event, Rules, Venue};
 
 columns! {
     /// What each race has one of.
@@ -26,8 +31,8 @@ columns! {
         pub line: Lanes,
         /// Laps to the finish, or 0 for none.
         pub laps: Lanes,
-        /// The seed of its sensor noise, in two halves of 24 bits.
-        pub noise: [Lanes; 2],
+        /// The seed of all that is random once it has begun, in two halves of 24 bits.
+        pub seed: [Lanes; 2],
         /// The player's greatest progress.
         pub furthest: Lanes,
         /// The progress and the tick at which the player last counted as moving on.
@@ -46,6 +51,8 @@ columns! {
         pub entered: Lanes,
         /// 1 while it is on the track. A car leaves at the end of an open stage.
         pub present: Lanes,
+        /// 1 if it is in the race, and not a civilian.
+        pub racing: Lanes,
         pub body: Body,
         pub controls: Controls,
         pub tuning: Tuning,
@@ -55,11 +62,11 @@ columns! {
         pub incidents: Incidents,
         /// The episode's multipliers on power and grip, before the director's.
         pub luck: [Lanes; 2],
-        /// What the director adds to skill, power and grip.
-        pub handicap: [Lanes; 3],
+        pub handicap: Handicaps,
         /// From 0 in clean air to 1 right behind another car.
         pub slipstream: Lanes,
-        pub memory: [Lanes; MEMORY],
+        pub record: Record,
+        pub kit: Kit,
     }
 }
 
@@ -71,11 +78,18 @@ pub struct Pack {
     pub(crate) runners: Vec<Runner>,
     /// The player's controls on their way to the car, a tick apart, oldest first.
     pub(crate) delayed: Vec<Controls>,
+    /// Each race's scripted drivers.
+    pub(crate) crews: [Crews; LANES],
+    /// Their memories as columns, a set for each seat. It is filled only on the way to and from a snapshot.
+    stowed: Vec<[Lanes; MEMORY]>,
+    /// What has happened in each lane during the latest step.
+    pub(crate) events: Vec<(usize, Event)>,
     /// The rest follows from each race's venue and rules, so snapshots leave it out.
     /// While a seat has the same car in every lane, it shares that car's own chassis.
     pub(crate) chassis: Vec<Arc<Chassis>>,
     pub(crate) courses: Courses,
     pub(crate) criteria: Criteria,
+    pub(crate) arcades: [Option<Arc<Arcade>>; LANES],
     /// Whether the caller's actions drive the player.
     pub(crate) manual: [bool; LANES],
 }
@@ -87,6 +101,13 @@ impl Runner {
         (runner.body.facing[0], runner.controls.brake, runner.laps.finished) = (one, one, one);
         runner
     }
+
+    /// Cosine and sine of the centre line's heading where one lane's car is.
+    #[inline]
+    pub fn track_direction(&self, lane: usize) -> [f32; 2] {
+        let [[east, north], [cos, sin]] = [&self.body.facing, &self.place.alignment].map(|[a, b]| [a[lane], b[lane]]);
+        [east * cos + north * sin, north * cos - east * sin]
+    }
 }
 
 impl Pack {
@@ -97,6 +118,10 @@ impl Pack {
             marshal: Marshal::default(),
             runners: vec![Runner::parked(); seats],
             delayed: vec![Controls::default(); delay_ticks],
+            crews: Default::default(),
+            stowed: Vec::new(),
+            events: Vec::new(),
+            arcades: Default::default(),
             chassis: (0..seats).map(|seat| Arc::clone(venue.chassis(seat))).collect(),
             courses: Courses::all(&venue.course),
             criteria: Criteria::default(),
@@ -108,12 +133,33 @@ impl Pack {
     pub(crate) fn furnish(&mut self, lane: usize, venue: &Venue, rules: &Rules) {
         self.courses.set(lane, &venue.course);
         self.criteria.set(lane, venue, rules);
+        self.crews[lane].muster(venue);
+        self.arcades[lane].clone_from(&venue.arcade);
         self.manual[lane] = venue.seats[0].driver.is_none();
         for (seat, chassis) in self.chassis.iter_mut().enumerate() {
             if !Arc::ptr_eq(chassis, venue.chassis(seat)) {
                 Arc::make_mut(chassis).copy_lane(venue.chassis(seat), lane);
             }
         }
+    }
+
+    /// Gives the crews the memories that a snapshot's columns have been read into.
+    pub(crate) fn unstow(&mut self) {
+        let stowed = std::mem::take(&mut self.stowed);
+        for (lane, crews) in self.crews.iter_mut().enumerate() {
+            crews.each_memory(|seat, index, value| *value = stowed[seat][index][lane]);
+        }
+    }
+
+    /// One race's own randomness.
+    #[inline]
+    pub(crate) fn random(&self, lane: usize) -> Stream {
+        Stream::new((self.marshal.seed[0][lane] as u64) << 24 | self.marshal.seed[1][lane] as u64)
+    }
+
+    /// Metres from the line to the finish, or 0 if there is none.
+    pub(crate) fn race_length(&self, lane: usize) -> f64 {
+        f64::from(self.marshal.laps[lane]) * f64::from(self.courses.extent.length[lane])
     }
 
     /// Metres from the line that one car has covered; negative on the grid.
@@ -134,12 +180,32 @@ impl Pack {
     pub(crate) fn seats(&self, lane: usize) -> impl Iterator<Item = usize> {
         (0..self.runners.len()).filter(move |&seat| self.runners[seat].entered[lane] > 0.0)
     }
+
+    /// Those of them that are not civilians.
+    pub(crate) fn racers(&self, lane: usize) -> impl Iterator<Item = usize> {
+        (0..self.runners.len()).filter(move |&seat| self.runners[seat].racing[lane] > 0.0)
+    }
+
+    /// The `s` and offset of each hazard on the road in one race.
+    pub(crate) fn hazards(&self, lane: usize) -> impl Iterator<Item = [f32; 2]> {
+        let hazards = self.runners.iter().map(|runner| &runner.kit.hazard);
+        hazards.filter(move |[dropped, ..]| dropped[lane] > 0.0).map(move |[_, s, offset]| [s[lane], offset[lane]])
+    }
 }
 
 impl Clone for Pack {
     fn clone(&self) -> Self {
-        let (runners, delayed, chassis) = (self.runners.clone(), self.delayed.clone(), self.chassis.clone());
-        Self { runners, delayed, chassis, courses: self.courses.clone(), ..*self }
+        Self {
+            runners: self.runners.clone(),
+            delayed: self.delayed.clone(),
+            crews: self.crews.clone(),
+            stowed: Vec::new(),
+            events: self.events.clone(),
+            chassis: self.chassis.clone(),
+            courses: self.courses.clone(),
+            arcades: self.arcades.clone(),
+            ..*self
+        }
     }
 
     /// Keeps the allocations, since same-step resets copy packs as they run.
@@ -149,7 +215,10 @@ impl Clone for Pack {
         (0..LANES).for_each(|lane| self.courses.set(lane, &source.courses.lanes[lane]));
         self.runners.clone_from(&source.runners);
         self.delayed.clone_from(&source.delayed);
+        self.crews.clone_from(&source.crews);
+        self.events.clone_from(&source.events);
         self.chassis.clone_from(&source.chassis);
+        self.arcades.clone_from(&source.arcades);
     }
 }
 
@@ -159,12 +228,24 @@ impl StoredPack for Pack {
         Marshal::name_columns("race", &mut names);
         (0..self.runners.len()).for_each(|seat| Runner::name_columns(&format!("car.{seat}"), &mut names));
         (0..self.delayed.len()).for_each(|tick| Controls::name_columns(&format!("delayed.{tick}"), &mut names));
+        (0..self.runners.len())
+            .for_each(|seat| <[Lanes; MEMORY]>::name_columns(&format!("car.{seat}.memory"), &mut names));
         names
     }
 
     fn stored_columns(&mut self) -> Vec<&mut Lanes> {
+        self.stowed = vec![Default::default(); self.runners.len()];
+        for (lane, crews) in self.crews.iter_mut().enumerate() {
+            crews.each_memory(|seat, index, value| self.stowed[seat][index][lane] = *value);
+        }
         let runners = self.runners.iter_mut().flat_map(Columns::columns_mut);
         let delayed = self.delayed.iter_mut().flat_map(Columns::columns_mut);
-        self.marshal.columns_mut().iter_mut().chain(runners).chain(delayed).collect()
+        self.marshal
+            .columns_mut()
+            .iter_mut()
+            .chain(runners)
+            .chain(delayed)
+            .chain(self.stowed.iter_mut().flatten())
+            .collect()
     }
 }

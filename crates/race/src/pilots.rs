@@ -1,95 +1,163 @@
-//! Asking scripted drivers and directors for their decisions.
+//! Asking scripted drivers for their decisions.
+//!
+//! A pack has a race in each lane, but a pilot works on one race with a seat in each lane. That way its lanes share
+//! one track and one car, whatever the batch mixes.
 
-use hairpin_env::driver::{CarView, Command, Condition, Director, Driver, Handicap, Standing, View};
-use hairpin_vehicle::{Controls, TICK};
+use std::sync::Arc;
 
-use crate::pack::Pack;
-use crate::{MAX_CARS, Venue};
+use hairpin_base::simd::{LANES, Lanes, Level};
+use hairpin_env::driver::{Briefs, Cars, Command, Crew, Driver, MEMORY, Pilot, Presence, View};
 
-/// Ticks between a director's decisions.
-const DIRECTOR_PERIOD: u32 = 6;
+use crate::pack::{Pack, Runner};
+use crate::rules::MAX_SEATS;
+use crate::{Seat, Venue};
 
-/// Sets one lane's controls.
-#[inline]
-pub fn obey(controls: &mut Controls, lane: usize, command: Command) {
-    // A scripted driver's NaN would spread through the whole race. It fails the comparison.
-    let held = |value: f32, least: f32| if value > least { value.min(1.0) } else { least };
-    controls.steer[lane] = held(command.steer, -1.0);
-    controls.throttle[lane] = held(command.throttle, 0.0);
-    controls.brake[lane] = held(command.brake, 0.0);
-    controls.reverse[lane] = command.reverse.into();
+/// The crews of one race, in runs that have the same pilot.
+#[derive(Default)]
+pub struct Crews {
+    crews: Vec<Crew>,
+    /// For each run, a seat that its pilot drives and the run's length.
+    runs: Vec<(usize, usize)>,
+}
+
+/// Room for a race's view, to use again and again.
+#[derive(Default)]
+pub struct Scratch {
+    cars: [Cars; MAX_SEATS / LANES],
+    hazards: [[f32; 2]; MAX_SEATS],
+}
+
+impl Crews {
+    /// Seats the pilots of a venue, with nothing in their memories.
+    pub fn muster(&mut self, venue: &Venue) {
+        self.crews.clear();
+        self.runs.clear();
+        for (first, pilot) in venue.seats.iter().enumerate().filter_map(|(index, seat)| Some((index, pilot_of(seat)?)))
+        {
+            let drives = |seat: &Seat| pilot_of(seat).is_some_and(|other| Arc::ptr_eq(pilot, other));
+            if venue.seats[..first].iter().any(drives) {
+                continue;
+            }
+            let crews = venue.seats.chunks(LANES).enumerate().filter(|(_, seats)| seats.iter().any(drives));
+            let before = self.crews.len();
+            self.crews.extend(crews.map(|(block, seats)| {
+                let seated = std::array::from_fn(|lane| seats.get(lane).is_some_and(drives));
+                Crew { block, seated, briefs: Briefs::plain(), ..Crew::default() }
+            }));
+            self.runs.push((first, self.crews.len() - before));
+        }
+    }
+
+    /// Calls `visit` with each seat, the index of a number in its memory, and that number.
+    pub fn each_memory(&mut self, mut visit: impl FnMut(usize, usize, &mut f32)) {
+        for crew in &mut self.crews {
+            for (lane, seat) in crew.seats() {
+                (0..MEMORY).for_each(|index| visit(seat, index, &mut crew.memory[index][lane]));
+            }
+        }
+    }
+}
+
+impl Clone for Crews {
+    fn clone(&self) -> Self {
+        Self { crews: self.crews.clone(), runs: self.runs.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.crews.clone_from(&source.crews);
+        self.runs.clone_from(&source.runs);
+    }
+}
+
+fn pilot_of(seat: &Seat) -> Option<&Arc<dyn Pilot>> {
+    if let Some(Driver::Pilot(pilot)) = &seat.driver { Some(pilot) } else { None }
+}
+
+impl Runner {
+    /// Sets one lane's controls.
+    #[inline]
+    pub fn obey(&mut self, lane: usize, command: Command) {
+        // A scripted driver's NaN would spread through the whole race. It fails the comparison.
+        let held = |value: f32, least: f32| if value > least { value.min(1.0) } else { least };
+        self.controls.steer[lane] = held(command.steer, -1.0);
+        self.controls.throttle[lane] = held(command.throttle, 0.0);
+        self.controls.brake[lane] = held(command.brake, 0.0);
+        self.controls.reverse[lane] = command.reverse.into();
+        (self.kit.wishes[0][lane], self.kit.wishes[1][lane]) = (command.item.into(), command.trick.into());
+    }
 }
 
 /// Lets each pilot in one race drive, if its turn has come.
-pub fn drive(pack: &mut Pack, lane: usize, venue: &Venue) {
+pub fn drive(pack: &mut Pack, lane: usize, venue: &Venue, level: Level, scratch: &mut Scratch) {
     let tick = pack.marshal.tick[lane] as u32;
-    let pilots = venue.seats.iter().enumerate().filter_map(|(index, seat)| match &seat.driver {
-        Some(Driver::Pilot(pilot)) if tick.is_multiple_of(pilot.period()) => Some((index, pilot)),
-        _ => None,
-    });
-    let mut pilots = pilots.peekable();
-    if pilots.peek().is_none() {
+    let due = |seat: usize| pilot_of(&venue.seats[seat]).filter(|pilot| tick.is_multiple_of(pilot.period()));
+    if !pack.crews[lane].runs.iter().any(|&(seat, _)| due(seat).is_some()) {
         return;
     }
-    let (mut cars, mut rows, mut count) = ([CarView::default(); MAX_CARS], [None; MAX_CARS], 0);
-    for seat in pack.seats(lane).filter(|&seat| pack.runners[seat].present[lane] > 0.0) {
-        (cars[count], rows[seat]) = (look(pack, seat, lane, venue), Some(count));
-        count += 1;
-    }
-    for (seat, pilot) in pilots {
-        let runner = &mut pack.runners[seat];
-        let Some(me) = rows[seat] else {
-            obey(&mut runner.controls, lane, Command { brake: 1.0, ..Command::default() });
-            continue;
-        };
-        let tuning = &runner.tuning;
-        let condition = Condition {
-            power: tuning.power[lane],
-            grip: tuning.grip[lane],
-            mass: tuning.mass[lane],
-            drag: tuning.drag[lane],
-            downforce: tuning.downforce[lane],
-        };
-        let view = View { cars: &cars[..count], me, condition, skill_shift: runner.handicap[0][lane] };
-        let mut memory = std::array::from_fn(|index| runner.memory[index][lane]);
-        obey(&mut runner.controls, lane, pilot.drive(&view, &mut memory));
-        runner.memory.iter_mut().zip(memory).for_each(|(column, value)| column[lane] = value);
-    }
-}
-
-fn look(pack: &Pack, seat: usize, lane: usize, venue: &Venue) -> CarView {
-    let (body, place) = (&pack.runners[seat].body, &pack.runners[seat].place);
-    CarView {
-        position: [0, 1].map(|axis| venue.course.origin[axis] + f64::from(body.position[axis][lane])),
-        facing: [0, 1].map(|axis| body.facing[axis][lane]),
-        velocity: body.own_velocity(lane),
-        yaw_rate: body.yaw_rate[lane],
-        steering: body.steering[lane],
-        s: place.s[lane],
-        offset: place.offset[lane],
-        alignment: [0, 1].map(|axis| place.alignment[axis][lane]),
-        size: [0, 1].map(|axis| 2.0 * pack.chassis[seat].half_size[axis][lane]),
-    }
-}
-
-/// Lets the director of one race tune each opponent, if its turn has come.
-pub fn direct(pack: &mut Pack, lane: usize, venue: &Venue, director: &dyn Director) {
-    if !(pack.marshal.tick[lane] as u32).is_multiple_of(DIRECTOR_PERIOD) {
-        return;
-    }
-    let (player, race) = (pack.distance(0, lane), pack.marshal.laps[lane] * pack.courses.extent.length[lane]);
-    let race_share = if race > 0.0 { (player as f32 / race).clamp(0.0, 1.0) } else { 0.0 };
-    for seat in 1..venue.seats.len() {
-        let standing = Standing { lead: (pack.distance(seat, lane) - player) as f32, race_share };
-        let runner = &mut pack.runners[seat];
-        let [skill, power, grip] = [0, 1, 2].map(|part| runner.handicap[part][lane]);
-        let Handicap { skill, power, grip } =
-            director.direct(standing, Handicap { skill, power, grip }, DIRECTOR_PERIOD as f32 * TICK);
-        runner.handicap.iter_mut().zip([skill, power, grip]).for_each(|(column, value)| column[lane] = value);
-        runner.tuning.power[lane] = runner.luck[0][lane] * (1.0 + power);
-        runner.tuning.grip[lane] = runner.luck[1][lane] * (1.0 + grip);
-        if power != 0.0 || grip != 0.0 {
-            runner.incidents.assisted[lane] += DIRECTOR_PERIOD as f32;
+    let view = look(pack, lane, venue, level, scratch);
+    let Crews { crews, runs } = &mut pack.crews[lane];
+    let mut rest = &mut crews[..];
+    for &(seat, count) in &*runs {
+        let crews = rest.split_off_mut(..count).unwrap_or_default();
+        let Some(pilot) = due(seat) else { continue };
+        for crew in &mut *crews {
+            for (place, seat) in crew.seats() {
+                brief(&mut crew.briefs, place, &venue.seats[seat], &pack.runners[seat], lane);
+            }
+        }
+        pilot.drive(&view, crews);
+        for crew in &*crews {
+            for (place, seat) in crew.seats() {
+                let (runner, parked) = (&mut pack.runners[seat], Command { brake: 1.0, ..Command::default() });
+                runner.obey(lane, if runner.present[lane] > 0.0 { crew.commands.get(place) } else { parked });
+            }
         }
     }
+}
+
+fn look<'a>(pack: &Pack, lane: usize, venue: &'a Venue, level: Level, scratch: &'a mut Scratch) -> View<'a> {
+    let seats = venue.seats.len();
+    let cars = &mut scratch.cars[..seats.div_ceil(LANES)];
+    let (period, line) = (pack.courses.extent.period[lane], pack.marshal.line[lane]);
+    for (block, cars) in cars.iter_mut().enumerate() {
+        for place in 0..LANES {
+            let seat = (block * LANES + place).min(seats - 1);
+            let (runner, half_size) = (&pack.runners[seat], &pack.chassis[seat].half_size);
+            let (body, spot) = (&runner.body, &runner.place);
+            let is_there = block * LANES + place < seats && runner.present[lane] > 0.0;
+            let is_racing = runner.racing[lane] > runner.laps.finished[lane];
+            let presence = if is_racing { Presence::Racing } else { Presence::Touring };
+            cars.presence[place] = if is_there { presence } else { Presence::Absent }.into();
+            let velocity = body.own_velocity(lane);
+            for axis in 0..2 {
+                cars.position[axis][place] = body.position[axis][lane];
+                cars.facing[axis][place] = body.facing[axis][lane];
+                cars.velocity[axis][place] = velocity[axis];
+                cars.size[axis][place] = 2.0 * half_size[axis][lane];
+            }
+            (cars.yaw_rate[place], cars.airborne[place]) = (body.yaw_rate[lane], runner.kit.jumping[lane]);
+            (cars.s[place], cars.offset[place]) = (spot.s[lane], spot.offset[lane]);
+            cars.distance[place] = spot.wraps[lane] * period + (spot.s[lane] - line);
+        }
+    }
+    let (branches, hazards) = venue.arcade.as_ref().map_or((&[][..], 0), |arcade| {
+        (&arcade.branches, scratch.hazards.iter_mut().zip(pack.hazards(lane)).map(|(to, from)| *to = from).count())
+    });
+    let ([east, north, _], hazards) = (venue.course.origin, &scratch.hazards[..hazards]);
+    View { cars, seats, origin: [east, north], random: pack.random(lane), branches, hazards, level }
+}
+
+#[inline]
+fn brief(briefs: &mut Briefs, place: usize, seat: &Seat, runner: &Runner, lane: usize) {
+    let (skills, tuning) = (seat.skills.shifted(runner.handicap.skill[lane]), &runner.tuning);
+    (briefs.pace[place], briefs.braking[place]) = (skills.pace, skills.braking);
+    (briefs.consistency[place], briefs.aggression[place]) = (skills.consistency, skills.aggression);
+    let copy = |to: &mut Lanes, from: &Lanes| to[place] = from[lane];
+    copy(&mut briefs.manner, &runner.handicap.manner);
+    copy(&mut briefs.item, &runner.kit.item);
+    copy(&mut briefs.condition.power, &tuning.power);
+    copy(&mut briefs.condition.grip, &tuning.grip);
+    copy(&mut briefs.condition.mass, &tuning.mass);
+    copy(&mut briefs.condition.drag, &tuning.drag);
+    copy(&mut briefs.condition.downforce, &tuning.downforce);
 }

@@ -1,33 +1,31 @@
 //! The racing world, as the episode loop runs it.
 
+use std::cell::RefCell;
+
 use hairpin_base::random::Stream;
 use hairpin_base::settings::check_range;
 use hairpin_base::simd::{Columns, LANES, Lanes, Level, Simd, Wide, dispatch};
 use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
-use hairpin_env::driver::{Command, Driver};
+use hairpin_env::driver::Driver;
 use hairpin_env::{Interface, Outcome, World};
 use hairpin_vehicle::TICKS_PER_SECOND;
-use serde::{Deserialize, Serialize};
 
+use crate::actions::command;
 use crate::actors::Role;
 use crate::lineup::Lineup;
 use crate::pack::{Pack, Runner};
+use crate::pilots::Scratch;
+use crate::rules::MAX_SEATS;
 use crate::sensors::Sensors;
-use crate::{Info, Races, Scenario, Start, Venue, encounters, pilots, place, report, scoring, timing};
+use crate::{
+    ExtraAction, Info, Races, Scenario, Start, Venue, arcade, directing, encounters, pilots, place, report, scoring,
+    timing,
+};
 
 /// The most cars in a batch: about 4 GB of state.
 const MAX_BATCH_CARS: usize = 1 << 22;
 const MAX_BATCH_VALUES: usize = 1 << 30;
-
-/// An entry of an action beyond steer and pedal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ExtraAction {
-    /// Above 0, the throttle drives backwards.
-    Reverse,
-}
 
 /// What stays fixed for the life of a batch.
 #[derive(Clone, Debug)]
@@ -56,18 +54,12 @@ pub(crate) struct Staged {
 pub struct Race {
     sensors: Sensors,
     interface: Interface,
+    extras: Vec<ExtraAction>,
     pub(crate) delay_ticks: usize,
     level: Level,
     /// The scenarios of episodes under way, and the one that new episodes follow. Packs hold their indices.
     pub(crate) scenarios: Vec<Option<Staged>>,
     pub(crate) current: usize,
-}
-
-/// An action's meaning: steer, pedal, and perhaps reverse.
-pub(crate) fn command(action: &[f32]) -> Command {
-    let (steer, pedal) = (action[0], action[1]);
-    let part = |pedal: f32| if pedal > 0.0 { pedal } else { 0.0 };
-    Command { steer, throttle: part(pedal), brake: part(-pedal), reverse: action.get(2).is_some_and(|&on| on > 0.0) }
 }
 
 impl Race {
@@ -80,12 +72,12 @@ impl Race {
             "`step_s` must be a multiple of 1/{TICKS_PER_SECOND} s, up to 10 s, not {step_s}"
         );
         check_range("action_delay_s", setup.action_delay_s, 0.0..=1.0)?;
-        ensure!(setup.extra_actions.len() <= 1, "`extra_actions` names `reverse` twice");
-        let actions = ["steer", "pedal", "reverse"][..2 + setup.extra_actions.len()].iter().map(|&name| name.into());
+        let (extras, actions) = (setup.extra_actions.clone(), ExtraAction::names(&setup.extra_actions)?);
         let sensors = Sensors::new(&setup.observation, step_ticks as u32)?;
-        let interface = Interface::new(sensors.features(), actions.collect(), step_ticks as u32);
+        let interface = Interface::new(sensors.features(), actions, step_ticks as u32);
         let delay_ticks = ticks(setup.action_delay_s).round() as usize;
-        let mut race = Self { sensors, interface, delay_ticks, level: setup.level, scenarios: Vec::new(), current: 0 };
+        let mut race =
+            Self { sensors, interface, extras, delay_ticks, level: setup.level, scenarios: Vec::new(), current: 0 };
         race.scenarios.push(Some(race.stage(scenario)?));
         Ok(race)
     }
@@ -93,8 +85,10 @@ impl Race {
     /// Refuses a batch of `worlds` races of `cars` that would not fit in memory.
     pub fn check_size(worlds: usize, cars: usize) -> Result<()> {
         check_range("num_envs", worlds, 1..=hairpin_env::MAX_ENVS)?;
-        check_range("num_cars", cars, 1..=crate::MAX_CARS)?;
-        ensure!(worlds * cars <= MAX_BATCH_CARS, "`num_envs` × `num_cars` is over the limit of {MAX_BATCH_CARS}");
+        ensure!(
+            worlds * cars.min(MAX_SEATS) <= MAX_BATCH_CARS,
+            "`num_envs` × `num_cars` is over the limit of {MAX_BATCH_CARS}"
+        );
         Ok(())
     }
 
@@ -148,8 +142,9 @@ impl Race {
     pub(crate) fn stage(&self, scenario: Scenario) -> Result<Staged> {
         scenario.check()?;
         let roles = Role::all(&scenario, &self.interface)?;
-        let has_pilot = scenario.venues[0].seats.iter().any(|seat| matches!(seat.driver, Some(Driver::Pilot(_))));
-        Ok(Staged { scripted: has_pilot || scenario.director.is_some(), scenario, roles })
+        let venue = &scenario.venues[0];
+        let has_pilot = venue.seats.iter().any(|seat| matches!(seat.driver, Some(Driver::Pilot(_))));
+        Ok(Staged { scripted: has_pilot || venue.director.is_some() || venue.arcade.is_some(), scenario, roles })
     }
 
     pub(crate) fn step_ticks(&self) -> u32 {
@@ -186,20 +181,34 @@ impl Race {
         for (lane, row) in rows.chunks_mut(sensors.size()).enumerate().take_while(|_| noisy) {
             let deviation = self.staged_in(pack, lane).0.scenario.rules.sensor_noise;
             if deviation > 0.0 {
-                let seed = (pack.marshal.noise[0][lane] as u64) << 24 | pack.marshal.noise[1][lane] as u64;
-                crate::sensors::add_noise(row, deviation, Stream::new(seed).numbered(pack.marshal.tick[lane] as u64));
+                let random = pack.random(lane).numbered(pack.marshal.tick[lane] as u64);
+                crate::sensors::add_noise(row, deviation, random);
             }
         }
     }
 
     #[inline(never)]
     fn ask_scripts(&self, pack: &mut Pack) {
-        for lane in 0..pack.worlds {
-            let (staged, venue) = self.staged_in(pack, lane);
-            if let Some(director) = &staged.scenario.director {
-                pilots::direct(pack, lane, venue, &**director);
+        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        SCRATCH.with_borrow_mut(|scratch| {
+            for lane in 0..pack.worlds {
+                let venue = self.venue(pack, lane);
+                if let Some(director) = &venue.director {
+                    directing::direct(pack, lane, venue, &**director);
+                }
+                pilots::drive(pack, lane, venue, self.level, scratch);
             }
-            pilots::drive(pack, lane, venue);
+        });
+    }
+
+    #[inline(never)]
+    fn play_arcades(&self, pack: &mut Pack) {
+        for lane in 0..pack.worlds {
+            if pack.arcades[lane].is_some()
+                && let Venue { arcade: Some(arcade), seats, .. } = self.venue(pack, lane)
+            {
+                arcade::play(pack, lane, arcade, |seat| seats[seat].skills.tricks);
+            }
         }
     }
 }
@@ -207,23 +216,22 @@ impl Race {
 /// One tick of eight races: controls, physics, then rules.
 #[inline(always)]
 fn tick<S: Simd>(simd: S, pack: &mut Pack) {
-    let Pack { marshal, runners, delayed, chassis, courses, .. } = pack;
-    let extent = &courses.extent;
-    for (seat, (runner, chassis)) in runners.iter_mut().zip(&*chassis).enumerate() {
+    for seat in 0..pack.runners.len() {
+        let (runner, chassis) = (&mut pack.runners[seat], &*pack.chassis[seat]);
         let mut controls = runner.controls;
-        if seat == 0 && !delayed.is_empty() {
-            std::mem::swap(&mut controls, &mut delayed[0]);
-            delayed.rotate_left(1);
+        if seat == 0 && !pack.delayed.is_empty() {
+            std::mem::swap(&mut controls, &mut pack.delayed[0]);
+            pack.delayed.rotate_left(1);
         }
         hairpin_vehicle::tick(simd, chassis, &runner.tuning, &controls, &runner.ground, &mut runner.body);
-        place::locate(simd, courses, chassis, &runner.body, &mut runner.place, &mut runner.ground);
-        timing::keep_time(simd, runner, marshal, extent);
-        encounters::meet_walls(simd, runner, chassis);
+        place::locate(simd, &pack.courses, chassis, &runner.body, &mut runner.place, &mut runner.ground);
+        timing::keep_time(simd, pack, seat);
+        encounters::meet_walls(simd, &mut pack.runners[seat], &pack.chassis[seat]);
     }
-    if runners.len() > 1 {
-        encounters::meet_cars(simd, runners, chassis, extent);
+    if pack.runners.len() > 1 {
+        encounters::meet_cars(simd, pack);
+        encounters::survey(simd, pack);
     }
-    marshal.tick += Wide::new(simd, 1.0);
 }
 
 impl World for Race {
@@ -252,12 +260,13 @@ impl World for Race {
     fn reset(&self, pack: &mut Pack, lane: usize, random: &Stream, start: &Start) {
         let (scenario, index) = self.choose(random, start);
         let Scenario { rules, venues, .. } = &self.staged(scenario).scenario;
-        let (venue, marshal, noise) = (&venues[index], &mut pack.marshal, random.named("noise").bits());
+        let (venue, marshal, seed) = (&venues[index], &mut pack.marshal, random.named("episode").bits());
         marshal.clear_lane(lane);
         (marshal.scenario[lane], marshal.venue[lane]) = (scenario as f32, index as f32);
-        (marshal.noise[0][lane], marshal.noise[1][lane]) = ((noise >> 40) as f32, (noise & 0xff_ffff) as f32);
+        (marshal.seed[0][lane], marshal.seed[1][lane]) = ((seed >> 40) as f32, (seed & 0xff_ffff) as f32);
         marshal.laps[lane] = venue.laps(rules).unwrap_or(0) as f32;
         pack.delayed.iter_mut().for_each(|controls| controls.clear_lane(lane));
+        pack.events.retain(|(other, _)| *other != lane);
         pack.furnish(lane, venue, rules);
         Lineup::draw(venue, rules, random, start).place(pack, lane, venue, rules, random, self.level);
         pack.marshal.lead[lane] = dispatch!(self.level, simd => scoring::lead(simd, pack).store()[lane]);
@@ -290,10 +299,11 @@ impl World for Race {
     fn begin_step(&self, pack: &mut Pack, actions: &[f32]) {
         for (lane, action) in actions.chunks(self.interface.actions.len()).enumerate() {
             if pack.manual[lane] {
-                pilots::obey(&mut pack.runners[0].controls, lane, command(action));
+                pack.runners[0].obey(lane, command(action, &self.extras));
             }
         }
         pack.runners.iter_mut().for_each(|runner| runner.incidents.terms = Default::default());
+        pack.events.clear();
     }
 
     fn advance(&self, pack: &mut Pack, ticks: u32) {
@@ -303,6 +313,10 @@ impl World for Race {
                 self.ask_scripts(pack);
             }
             tick(simd, pack);
+            if scripted {
+                self.play_arcades(pack);
+            }
+            pack.marshal.tick += Wide::new(simd, 1.0);
         });
     }
 

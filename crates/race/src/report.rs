@@ -1,10 +1,11 @@
 //! What can be read from a race.
 
 use hairpin_base::simd::LANES;
+use hairpin_env::driver::Item;
 use hairpin_vehicle::TICK;
 
-use crate::pack::Pack;
-use crate::{Ending, Race, Races, RewardTerms, Venue, scoring};
+use crate::pack::{Pack, Runner};
+use crate::{Ending, Event, Race, Races, RewardTerms, Venue, scoring};
 
 /// How the player stands after a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,6 +39,8 @@ pub struct Info {
 pub struct CarState {
     /// Whether the seat has a car on the track.
     pub present: bool,
+    /// Whether it is traffic, and takes no part in the race.
+    pub civilian: bool,
     /// East, north and up, in the track's coordinates.
     pub xyz: [f64; 3],
     /// Radians anticlockwise from east.
@@ -74,6 +77,14 @@ pub struct CarState {
     pub car_contact: bool,
     /// Multipliers on its power, grip and mass.
     pub tuning: [f32; 3],
+    /// From 0 in clean air to 1 right behind another car.
+    pub slipstream: f32,
+    /// What the director adds to its skill.
+    pub skill_shift: f32,
+    /// The lead over the player that the director wants of it, in metres.
+    pub target_m: f32,
+    /// The item in hand.
+    pub item: Option<Item>,
     /// Its race so far.
     pub tally: Tally,
 }
@@ -84,8 +95,10 @@ pub struct CarState {
 pub struct Tally {
     /// Since the start.
     pub time_s: f64,
-    /// 1 for the leader.
+    /// 1 for the leader, and 0 for a civilian. Penalties count once anyone has finished.
     pub position: u32,
+    /// Behind the first car to pass the timing line that it passed last. At the finish it includes penalties.
+    pub gap_s: f32,
     /// Whether it has completed the race.
     pub finished: bool,
     /// Laps completed.
@@ -100,19 +113,64 @@ pub struct Tally {
     pub last_lap_s: f32,
     /// The fastest lap.
     pub best_lap_s: f32,
-    /// The sum of its laps: its race time, once it has finished.
+    /// Its latest time in each third of the lap.
+    pub sectors_s: [f32; 3],
+    /// The sum of its laps: its race time before penalties, once it has finished.
     pub race_s: f32,
     /// Contacts with other cars.
     pub contacts: u32,
-    /// Those of them in which it was moving into the other the faster.
+    /// Those of them that the stewards blamed on it.
     pub faults: u32,
+    /// Times that it has gone off course.
+    pub track_limits: u32,
+    /// Those of them that shortened the lap.
+    pub cut_corners: u32,
+    /// What the stewards have added to its race time.
+    pub penalty_s: f32,
+    /// What its tricks have scored.
+    pub trick_points: u32,
     /// Time with no rival within 50 m.
     pub alone_s: f32,
     /// Time with its power or grip changed by the director.
     pub assisted_s: f32,
 }
 
+/// The little about a racer that is cheap enough to read after every step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Racer {
+    /// Metres from the line that it has covered; negative on the grid.
+    pub distance_m: f64,
+    /// Whether it has completed the race.
+    pub finished: bool,
+    /// As in [`CarState`].
+    pub target_m: f32,
+    /// As in [`CarState`].
+    pub skill_shift: f32,
+    /// The shares that the director's band adds to its power and its grip.
+    pub assist: [f32; 2],
+}
+
 impl Race {
+    /// Each racer in one race of a batch, as its last step left it, before any same-step reset.
+    pub fn racers(races: &Races, index: usize) -> impl Iterator<Item = Racer> {
+        let (pack, lane) = (races.final_pack(index), index % LANES);
+        pack.racers(lane).map(move |seat| {
+            let (runner, handicap) = (&pack.runners[seat], &pack.runners[seat].handicap);
+            Racer {
+                distance_m: pack.distance(seat, lane),
+                finished: runner.laps.finished[lane] > 0.0,
+                target_m: handicap.target[lane],
+                skill_shift: handicap.skill[lane],
+                assist: [handicap.power[lane], handicap.grip[lane]],
+            }
+        })
+    }
+
+    /// What happened during the last step of one race of a batch, in order.
+    pub fn events(races: &Races, index: usize) -> impl Iterator<Item = Event> {
+        races.final_pack(index).events.iter().filter(move |(lane, _)| *lane == index % LANES).map(|(_, event)| *event)
+    }
+
     /// The state of each car in one race of a batch. With `ended`, a race that its last step ended and reset is shown
     /// as it was at the end.
     pub fn cars(races: &Races, index: usize, ended: bool) -> impl Iterator<Item = CarState> {
@@ -145,23 +203,10 @@ pub fn info(pack: &Pack, lane: usize, ticks: u32) -> Info {
         off_course: incidents.off_course_age[lane] < ticks as f32,
         wall_contact: incidents.wall_age[lane] < ticks as f32,
         car_contact: incidents.contact_age[lane] < ticks as f32,
-        position: if pack.runners.len() > 1 { position(pack, 0, lane) } else { 1 },
+        position: if pack.runners.len() > 1 { pack.position(0, lane) } else { 1 },
         end_reason: endings.get((pack.marshal.ending[lane] as usize).wrapping_sub(1)).copied(),
         reward_terms: scoring::terms(pack, lane),
     }
-}
-
-/// Finishers rank by their time, and the rest by their distance.
-fn position(pack: &Pack, seat: usize, lane: usize) -> u32 {
-    let merit = |seat: usize| {
-        let laps = &pack.runners[seat].laps;
-        if laps.finished[lane] > 0.0 {
-            (true, -f64::from(laps.total[lane]))
-        } else {
-            (false, pack.distance(seat, lane))
-        }
-    };
-    1 + pack.seats(lane).filter(|&rival| rival != seat && merit(rival) > merit(seat)).count() as u32
 }
 
 fn car_state(pack: &Pack, seat: usize, lane: usize, origin: [f64; 3], ticks: u32) -> CarState {
@@ -171,6 +216,7 @@ fn car_state(pack: &Pack, seat: usize, lane: usize, origin: [f64; 3], ticks: u32
     let [forward, left] = body.own_velocity(lane);
     CarState {
         present: runner.present[lane] > 0.0,
+        civilian: runner.racing[lane] == 0.0,
         xyz: [0, 1, 2].map(|axis| origin[axis] + f64::from(body.position[axis][lane]) + f64::from(carry[axis])),
         heading: body.heading(lane),
         velocity: [0, 1, 2].map(|axis| body.velocity[axis][lane]),
@@ -189,15 +235,21 @@ fn car_state(pack: &Pack, seat: usize, lane: usize, origin: [f64; 3], ticks: u32
         wall_contact: incidents.wall_age[lane] < ticks as f32,
         car_contact: incidents.contact_age[lane] < ticks as f32,
         tuning: [tuning.power[lane], tuning.grip[lane], tuning.mass[lane]],
+        slipstream: runner.slipstream[lane],
+        skill_shift: runner.handicap.skill[lane],
+        target_m: runner.handicap.target[lane],
+        item: Item::numbered(runner.kit.item[lane]),
         tally: tally(pack, seat, lane),
     }
 }
 
 fn tally(pack: &Pack, seat: usize, lane: usize) -> Tally {
-    let (laps, incidents, tick) = (&pack.runners[seat].laps, &pack.runners[seat].incidents, pack.marshal.tick[lane]);
+    let (Runner { laps, incidents, record, kit, .. }, tick) = (&pack.runners[seat], pack.marshal.tick[lane]);
+    let raced = if laps.finished[lane] > 0.0 { laps.total[lane] } else { TICK * tick };
     Tally {
         time_s: f64::from(tick) / f64::from(hairpin_vehicle::TICKS_PER_SECOND),
-        position: position(pack, seat, lane),
+        position: pack.position(seat, lane),
+        gap_s: pack.gap(seat, lane),
         finished: laps.finished[lane] > 0.0,
         laps: laps.done[lane] as u32,
         clean_laps: laps.clean[lane] as u32,
@@ -206,9 +258,14 @@ fn tally(pack: &Pack, seat: usize, lane: usize) -> Tally {
         last_lap_s: laps.last[lane],
         best_lap_s: laps.best[lane],
         race_s: laps.total[lane],
-        contacts: incidents.contacts[lane] as u32,
-        faults: incidents.faults[lane] as u32,
-        alone_s: TICK * if pack.seats(lane).count() == 1 { tick } else { incidents.alone[lane] },
-        assisted_s: TICK * incidents.assisted[lane].min(tick),
+        sectors_s: laps.sectors.map(|sector| sector[lane]),
+        contacts: record.contacts[lane] as u32,
+        faults: record.faults[lane] as u32,
+        track_limits: record.track_limits[lane] as u32,
+        cut_corners: record.cut_corners[lane] as u32,
+        penalty_s: record.penalty[lane],
+        trick_points: kit.points[lane] as u32,
+        alone_s: if pack.racers(lane).count() == 1 { raced } else { raced.min(TICK * incidents.alone[lane]) },
+        assisted_s: raced.min(TICK * incidents.assisted[lane]),
     }
 }

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 /// The most cars in a race.
 pub const MAX_CARS: usize = 20;
+/// The most civilian cars beside them.
+pub const MAX_TRAFFIC: usize = 12;
+pub(crate) const MAX_SEATS: usize = MAX_CARS + MAX_TRAFFIC;
 const MAX_LAPS: u32 = 1000;
 /// A day. Ticks are counted in floats, which are exact for three.
 pub(crate) const MAX_EPISODE_S: f64 = 86_400.0;
@@ -17,6 +20,10 @@ pub struct Rules {
     pub laps: Option<u32>,
     /// Seconds until the episode is cut short; `None` for ample time to finish, or 300 with no finish.
     pub max_episode_s: Option<f64>,
+    /// Whether the episode goes on after the player's finish, until every rival has finished too.
+    pub wait_for_field: bool,
+    /// What the stewards add to a race time.
+    pub penalties: Penalties,
     /// The mishaps that end an episode.
     pub end_on: Vec<Ending>,
     /// The weight of each term.
@@ -61,6 +68,8 @@ pub enum Ending {
 pub enum StartKind {
     /// At rest, behind the start line.
     Grid,
+    /// In formation behind the start line, at a pace car's speed.
+    Rolling,
     /// Rolling, anywhere on the track. Laps count from where the first car was.
     Random,
 }
@@ -98,6 +107,21 @@ pub struct RewardTerms {
     pub passing: f32,
     /// Minus 1 in a step with any contact between cars.
     pub contact: f32,
+    /// 1 for each trick landed.
+    pub trick: f32,
+}
+
+/// Seconds added to a car's race time for each offence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Penalties {
+    /// For a contact that it caused.
+    pub contact: f32,
+    /// For going off course.
+    pub track_limits: f32,
+    /// For shortening the lap while there.
+    pub cut_corner: f32,
 }
 
 /// Ranges of multipliers, each drawn evenly for every episode.
@@ -115,17 +139,17 @@ pub struct Randomise {
 
 impl Default for RewardTerms {
     fn default() -> Self {
-        Self { progress: 1.0, off_course: 0.01, wall: 0.01, tyre_slip: 0.25, passing: 0.5, contact: 4.0 }
+        Self { progress: 1.0, off_course: 0.01, wall: 0.01, tyre_slip: 0.25, passing: 0.5, contact: 4.0, trick: 10.0 }
     }
 }
 
 impl RewardTerms {
     /// The terms' names, in the order of [`values`](Self::values).
-    pub const NAMES: &[&str] = &["progress", "off_course", "wall", "tyre_slip", "passing", "contact"];
+    pub const NAMES: &[&str] = &["progress", "off_course", "wall", "tyre_slip", "passing", "contact", "trick"];
 
     /// Each term's number.
     pub fn values(&self) -> impl Iterator<Item = f32> + use<> {
-        [self.progress, self.off_course, self.wall, self.tyre_slip, self.passing, self.contact].into_iter()
+        [self.progress, self.off_course, self.wall, self.tyre_slip, self.passing, self.contact, self.trick].into_iter()
     }
 }
 
@@ -141,6 +165,8 @@ impl Default for Rules {
         Self {
             laps: None,
             max_episode_s: None,
+            wait_for_field: false,
+            penalties: Penalties::default(),
             end_on: Vec::new(),
             reward: RewardTerms::default(),
             start: StartKind::Grid,
@@ -159,6 +185,10 @@ impl Rules {
         check_range("sensor_noise", self.sensor_noise, 0.0..=10.0)?;
         for (name, weight) in RewardTerms::NAMES.iter().zip(self.reward.values()) {
             check_range(&format!("reward.{name}"), weight, -1e6..=1e6)?;
+        }
+        let Penalties { contact, track_limits, cut_corner } = self.penalties;
+        for (key, seconds) in [("contact", contact), ("track_limits", track_limits), ("cut_corner", cut_corner)] {
+            check_range(&format!("penalties.{key}"), seconds, 0.0..=600.0)?;
         }
         let Randomise { grip, mass, power } = self.randomise;
         for (key, [low, high]) in [("randomise.grip", grip), ("randomise.mass", mass), ("randomise.power", power)] {

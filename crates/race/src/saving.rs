@@ -6,7 +6,8 @@ use hairpin_env::World;
 use serde::{Deserialize, Serialize};
 
 use crate::pack::Pack;
-use crate::{MAX_CARS, Races, Scenario};
+use crate::rules::MAX_SEATS;
+use crate::{Races, Scenario};
 
 #[derive(Serialize, Deserialize)]
 struct Notes {
@@ -57,7 +58,7 @@ pub fn restore(races: &mut Races, bytes: &[u8], cook: impl Fn(&str) -> Result<Sc
     let scenarios = notes.scenarios.iter().map(|known| known.as_ref().map(find).transpose());
     let scenarios = scenarios.collect::<Result<Vec<_>>>()?;
 
-    let seats = notes.seats.min(MAX_CARS);
+    let seats = notes.seats.min(MAX_SEATS);
     let venue = |scenario: usize, venue: usize| {
         let scenario = scenarios.get(scenario).and_then(|staged| Some(&staged.as_ref()?.scenario));
         let found = scenario.and_then(|scenario| Some((scenario.venues.get(venue)?, &scenario.rules)));
@@ -72,6 +73,7 @@ pub fn restore(races: &mut Races, bytes: &[u8], cook: impl Fn(&str) -> Result<Sc
             let (venue, rules) = venue(pack.marshal.scenario[lane] as usize, pack.marshal.venue[lane] as usize)?;
             pack.furnish(lane, venue, rules);
         }
+        pack.unstow();
         Ok(())
     })?;
     (races.world.scenarios, races.world.current) = (scenarios, current);

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use hairpin_base::random::digest;
 use hairpin_base::settings::check_range;
 use hairpin_base::{Context, Result, ensure};
-use hairpin_env::driver::{Director, Driver};
+use hairpin_env::driver::{Director, Driver, Skills};
 use hairpin_line::RacingLine;
 use hairpin_track::Track;
 use hairpin_vehicle::{Car, Chassis, TICKS_PER_SECOND};
 
 use crate::lineup::field_length;
 use crate::rules::MAX_EPISODE_S;
-use crate::{Course, MAX_CARS, Rules};
+use crate::{Arcade, Course, MAX_CARS, MAX_TRAFFIC, Rules};
 
 /// Seconds in an episode that has no finish and no limit of its own.
 const OPEN_ENDED_S: f64 = 300.0;
@@ -33,6 +33,12 @@ pub struct Seat {
     pub entry: Arc<Entry>,
     /// Its driver; `None` for the player, when the caller's actions drive it.
     pub driver: Option<Driver>,
+    /// Before any shift by the director.
+    pub skills: Skills,
+    /// The reference lap that an actor is held to, in slow motion, while its skill is under 1.
+    pub governor: Option<Arc<RacingLine>>,
+    /// Whether it is traffic, and takes no part in the race.
+    pub civilian: bool,
 }
 
 /// One track with its field. Each episode draws one of its scenario's venues.
@@ -40,8 +46,12 @@ pub struct Seat {
 pub struct Venue {
     /// The track.
     pub course: Arc<Course>,
-    /// The player, then the opponents from the front of the grid to the back.
+    /// The player, then the opponents from the front of the grid to the back, then any civilians.
     pub seats: Vec<Seat>,
+    /// The rubber band on the opponents.
+    pub director: Option<Arc<dyn Director>>,
+    /// The items and ramps.
+    pub arcade: Option<Arc<Arcade>>,
 }
 
 /// The rules, and the venues that episodes draw from. Every venue has the same actors in the same seats.
@@ -51,8 +61,6 @@ pub struct Scenario {
     pub rules: Rules,
     /// The tracks and their fields.
     pub venues: Vec<Venue>,
-    /// The rubber band on the opponents.
-    pub director: Option<Arc<dyn Director>>,
     /// How to make this scenario again. Snapshots carry it.
     pub recipe: String,
     /// Names the drivers and the director, so that a snapshot is not restored under others.
@@ -77,7 +85,24 @@ impl Entry {
     }
 }
 
+impl Seat {
+    /// A racer of full skill.
+    pub fn new(entry: Arc<Entry>, driver: Option<Driver>) -> Self {
+        Self { entry, driver, skills: Skills::even(1.0), governor: None, civilian: false }
+    }
+}
+
 impl Venue {
+    /// A field with no director.
+    pub fn new(course: Arc<Course>, seats: Vec<Seat>) -> Self {
+        Self { course, seats, director: None, arcade: None }
+    }
+
+    /// The seats that are in the race.
+    pub fn racers(&self) -> &[Seat] {
+        &self.seats[..self.seats.iter().take_while(|seat| !seat.civilian).count()]
+    }
+
     /// Laps to the finish, if there is one.
     pub fn laps(&self, rules: &Rules) -> Option<u32> {
         if self.course.track.is_closed() { rules.laps } else { Some(1) }
@@ -90,25 +115,31 @@ impl Venue {
 
     /// Ticks until an episode is cut short.
     pub(crate) fn time_limit(&self, rules: &Rules) -> f32 {
-        let ample = |laps| (60.0 + 3.0 * f64::from(laps) * self.seats[0].entry.pace.lap_time()).min(MAX_EPISODE_S);
+        let awaited = if rules.wait_for_field { self.racers() } else { &self.seats[..1] };
+        let lap_time = awaited.iter().map(|seat| seat.entry.pace.lap_time()).fold(0.0, f64::max);
+        let ample = |laps| (60.0 + 3.0 * f64::from(laps) * lap_time).min(MAX_EPISODE_S);
         let seconds = rules.max_episode_s.unwrap_or_else(|| self.laps(rules).map_or(OPEN_ENDED_S, ample));
         (seconds * f64::from(TICKS_PER_SECOND)).round() as f32
     }
 
     fn check(&self, rules: &Rules) -> Result<()> {
-        check_range("num_cars", self.seats.len(), 1..=MAX_CARS)?;
+        let (cars, traffic) = (self.racers().len(), self.seats.len() - self.racers().len());
+        check_range("num_cars", cars, 1..=MAX_CARS).and(check_range("traffic", traffic, 0..=MAX_TRAFFIC))?;
         let track = &self.course.track;
         self.seats.iter().try_for_each(|seat| seat.entry.check_fits(track))?;
-        let (cars, needed) = (self.seats.len(), field_length(self, rules.start));
+        let needed = field_length(self, rules.start);
         ensure!(needed < 0.8 * track.length(), "it is too short for {cars} cars, which line up over {needed:.0} m");
+        let room = (track.length() - needed) / (traffic + 1) as f64;
+        let has_room = self.seats[cars..].iter().all(|seat| room > 8.0 * f64::from(seat.entry.car.length));
+        ensure!(has_room, "it is too short for {cars} cars and `traffic` of {traffic}");
         Ok(())
     }
 }
 
 impl Scenario {
-    /// Races at one venue, with no director.
+    /// Races at one venue.
     pub fn at(venue: Venue, rules: Rules) -> Self {
-        Self { rules, venues: vec![venue], director: None, recipe: String::new(), cast: String::new() }
+        Self { rules, venues: vec![venue], recipe: String::new(), cast: String::new() }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -6,7 +6,7 @@ use hairpin_env::Outcome;
 use hairpin_vehicle::{TICK, TICKS_PER_SECOND};
 
 use crate::pack::{Pack, Runner};
-use crate::{Ending, RewardTerms, Rules, Venue};
+use crate::{Ending, Penalties, RewardTerms, Rules, Venue};
 
 /// The player's lead counts for passing from 40 m behind a rival to 20 m ahead of it.
 const PASSING_RANGE: [f32; 2] = [-40.0, 20.0];
@@ -15,14 +15,30 @@ const WRONG_WAY_LENGTHS: f32 = 5.0;
 /// The endings that `end_on` can name. If several come in one step, the first counts.
 const MISHAPS: [Ending; 5] = [Ending::Wall, Ending::Contact, Ending::OffCourse, Ending::WrongWay, Ending::Stuck];
 
+/// The reward's terms, in the order of [`RewardTerms::values`].
+pub enum Term {
+    Progress,
+    OffCourse,
+    Wall,
+    TyreSlip,
+    Passing,
+    Contact,
+    Trick,
+}
+
+pub const TERMS: usize = RewardTerms::NAMES.len();
+
 columns! {
     /// How each race is scored.
     pub struct Criteria {
-        /// In the order of [`RewardTerms::values`].
-        weights: [Lanes; 6],
+        weights: [Lanes; TERMS],
         /// 1 for each mishap that ends the episode.
         fatal: [Lanes; MISHAPS.len()],
         time_limit: Lanes,
+        /// 1 if the episode goes on until the whole field has finished.
+        wait_for_field: Lanes,
+        /// Seconds for a contact, for track limits and for a cut corner.
+        pub penalties: [Lanes; 3],
     }
 }
 
@@ -34,6 +50,9 @@ impl Criteria {
             .zip(MISHAPS)
             .for_each(|(column, mishap)| column[lane] = rules.end_on.contains(&mishap).into());
         self.time_limit[lane] = venue.time_limit(rules);
+        self.wait_for_field[lane] = rules.wait_for_field.into();
+        let Penalties { contact, track_limits, cut_corner } = rules.penalties;
+        self.penalties.iter_mut().zip([contact, track_limits, cut_corner]).for_each(|(to, from)| to[lane] = from);
     }
 }
 
@@ -44,7 +63,7 @@ pub fn lead<S: Simd>(simd: S, pack: &Pack) -> Wide<S> {
     for rival in &pack.runners[1..] {
         let laps = player.wraps.load(simd) - rival.place.wraps;
         let lead = laps * pack.courses.extent.period + (player.s.load(simd) - rival.place.s);
-        sum += rival.entered.load(simd).gt(0.0).then(lead.clamp(PASSING_RANGE[0], PASSING_RANGE[1]));
+        sum += rival.racing.load(simd).gt(0.0).then(lead.clamp(PASSING_RANGE[0], PASSING_RANGE[1]));
     }
     sum
 }
@@ -52,7 +71,7 @@ pub fn lead<S: Simd>(simd: S, pack: &Pack) -> Wide<S> {
 /// The unweighted terms of one race's last step.
 #[inline]
 pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
-    let [progress, off_course, wall, tyre_slip, passing, contact] = &pack.runners[0].incidents.terms;
+    let [progress, off_course, wall, tyre_slip, passing, contact, trick] = &pack.runners[0].incidents.terms;
     RewardTerms {
         progress: progress[lane],
         off_course: off_course[lane],
@@ -60,6 +79,7 @@ pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
         tyre_slip: tyre_slip[lane],
         passing: passing[lane],
         contact: contact[lane],
+        trick: trick[lane],
     }
 }
 
@@ -71,9 +91,9 @@ pub fn score<S: Simd>(simd: S, pack: &mut Pack, ticks: f32) -> [Outcome; LANES] 
     for wheel in 0..4 {
         slip += body.slip_ratio[wheel].load(simd).abs().min(1.0) * body.side_slip[wheel].load(simd).abs().min(1.0);
     }
-    incidents.terms[3] = (slip * (-10.0 * TICK * ticks)).store();
-    incidents.terms[4] = (lead - pack.marshal.lead).store();
-    incidents.terms[5] = incidents.contact_age.load(simd).lt(ticks).then(-1.0).store();
+    incidents.terms[Term::TyreSlip as usize] = (slip * (-10.0 * TICK * ticks)).store();
+    incidents.terms[Term::Passing as usize] = (lead - pack.marshal.lead).store();
+    incidents.terms[Term::Contact as usize] = incidents.contact_age.load(simd).lt(ticks).then(-1.0).store();
     pack.marshal.lead = lead.store();
     let mut reward = Wide::new(simd, 0.0);
     for (term, weight) in incidents.terms.iter().zip(&pack.criteria.weights) {
@@ -110,11 +130,17 @@ fn ending<S: Simd>(simd: S, pack: &mut Pack, ticks: f32) -> Wide<S> {
         (progress + length * WRONG_WAY_LENGTHS).lt(marshal.furthest),
         !(tick - marshal.landmark[1]).lt(STUCK_TICKS),
     ];
-    let mut ending = (!tick.lt(pack.criteria.time_limit)).then(code(Ending::TimeLimit));
+    let is_late = !tick.lt(pack.criteria.time_limit);
+    let mut ending = is_late.then(code(Ending::TimeLimit));
     for index in (0..MISHAPS.len()).rev() {
         ending = (happened[index] & pack.criteria.fatal[index].load(simd).gt(0.0)).select(code(MISHAPS[index]), ending);
     }
-    player.laps.finished.load(simd).gt(0.0).select(code(Ending::Finished), ending)
+    let mut running = Wide::new(simd, 0.0);
+    for rival in &pack.runners[1..] {
+        running = running.max(rival.racing.load(simd) - rival.laps.finished);
+    }
+    let is_over = is_late | !(running * pack.criteria.wait_for_field).gt(0.0);
+    player.laps.finished.load(simd).gt(0.0).select(is_over.then(code(Ending::Finished)), ending)
 }
 
 fn code(ending: Ending) -> f32 {

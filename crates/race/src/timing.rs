@@ -1,14 +1,17 @@
-//! Lap timing and track limits, kept every tick.
+//! Lap and sector timing, and the watch on track limits, kept every tick.
 
 use hairpin_base::columns;
 use hairpin_base::simd::{Lanes, Simd, Wide};
 use hairpin_vehicle::TICK;
 
-use crate::course::Extent;
-use crate::pack::{Marshal, Runner};
+use crate::pack::{Pack, Runner};
+use crate::scoring::{TERMS, Term};
+use crate::stewards::{self, SAME_INCIDENT};
 
 /// The age, in ticks, of something that has never happened. Adding 1 leaves it unchanged.
 pub const NEVER: f32 = 1e9;
+/// A lap has this many sectors, of equal length.
+pub const SECTORS: usize = 3;
 /// Penalties go by the square of the speed in km/h.
 const KMH_SQUARED: f32 = 3.6 * 3.6;
 
@@ -30,6 +33,11 @@ columns! {
         pub total: Lanes,
         /// 1 once the car has finished. Later laps do not count.
         pub finished: Lanes,
+        /// The sector that it is in, from 0.
+        pub sector: Lanes,
+        /// The time since the start at which it last completed each sector, and how long that sector took.
+        pub splits: [Lanes; SECTORS],
+        pub sectors: [Lanes; SECTORS],
     }
 }
 
@@ -40,50 +48,69 @@ columns! {
         pub off_course_age: Lanes,
         pub wall_age: Lanes,
         pub contact_age: Lanes,
-        /// Contacts with other cars, and those of them that it caused.
-        pub contacts: Lanes,
-        pub faults: Lanes,
+        /// Metres by which the excursion under way has shortened the lap.
+        pub shortcut: Lanes,
         /// Ticks with no rival near, and with its power or grip changed by a director.
         pub alone: Lanes,
         pub assisted: Lanes,
-        /// The reward's terms over the step so far: progress, off course, wall, tyre slip, passing and contact.
-        pub terms: [Lanes; 6],
+        /// The reward's terms over the step so far.
+        pub terms: [Lanes; TERMS],
     }
 }
 
 /// Books a tick.
 #[inline(always)]
-pub fn keep_time<S: Simd>(simd: S, runner: &mut Runner, marshal: &Marshal, extent: &Extent) {
-    let gained = runner.place.gained.load(simd);
-    let Runner { body, place, laps, incidents, .. } = runner;
+pub fn keep_time<S: Simd>(simd: S, pack: &mut Pack, seat: usize) {
+    let (Runner { body, place, laps, incidents, .. }, extent) = (&mut pack.runners[seat], &pack.courses.extent);
+    let (gained, on_course_for) = (place.gained.load(simd), incidents.off_course_age.load(simd));
     let off_course = place.tyres_off.load(simd).gt(2.5);
-    incidents.off_course_age = off_course.select(0.0, incidents.off_course_age.load(simd) + 1.0).store();
+    incidents.off_course_age = off_course.select(0.0, on_course_for + 1.0).store();
     incidents.wall_age += Wide::new(simd, 1.0);
     incidents.contact_age += Wide::new(simd, 1.0);
     laps.spoiled = off_course.then(1.0).max(laps.spoiled).store();
 
     let speed_squared = body.velocity[0].load(simd).squared() + body.velocity[1].load(simd).squared();
-    incidents.terms[0] += off_course.select(gained.min(0.0), gained);
-    incidents.terms[1] += off_course.then(speed_squared * (-KMH_SQUARED * TICK));
+    incidents.terms[Term::Progress as usize] += off_course.select(gained.min(0.0), gained);
+    incidents.terms[Term::OffCourse as usize] += off_course.then(speed_squared * (-KMH_SQUARED * TICK));
+    incidents.shortcut += off_course.then(gained - speed_squared.sqrt() * TICK);
 
     // Counting by distance covered, a lap cannot be had by shuttling over the line, and no cut can lose one.
     laps.clock += Wide::new(simd, 1.0);
-    let beyond = (place.wraps.load(simd) - laps.done) * extent.period + (place.s.load(simd) - marshal.line);
-    let beyond = beyond - extent.length;
+    let beyond = (place.wraps.load(simd) - laps.done) * extent.period + (place.s.load(simd) - pack.marshal.line);
+    let beyond = beyond - (laps.sector.load(simd) + 1.0) * (1.0 / SECTORS as f32) * extent.length;
     let crossed = !beyond.lt(0.0) & laps.finished.load(simd).lt(0.5);
-    for lane in crossed.lanes() {
-        let late = (beyond.store()[lane] / gained.store()[lane].max(1e-6)).min(1.0);
-        complete_lap(runner, lane, late, marshal.laps[lane]);
-        if extent.period[lane] == 0.0 {
-            runner.present[lane] = 0.0;
+    let (left, rejoined) =
+        (off_course & on_course_for.gt(SAME_INCIDENT), on_course_for.is(SAME_INCIDENT) & !off_course);
+    if (crossed | left | rejoined).any() {
+        let late = (beyond / gained.max(1e-6)).min(1.0).store();
+        left.lanes().for_each(|lane| stewards::leave_course(pack, lane, seat));
+        rejoined.lanes().for_each(|lane| stewards::rejoin_course(pack, lane, seat));
+        crossed.lanes().for_each(|lane| complete_sector(pack, lane, seat, late[lane]));
+    }
+}
+
+/// Books a sector that ended `late` ticks ago.
+#[cold]
+fn complete_sector(pack: &mut Pack, lane: usize, seat: usize, late: f32) {
+    let laps = &mut pack.runners[seat].laps;
+    let (sector, now) = (laps.sector[lane] as usize % SECTORS, laps.total[lane] + (laps.clock[lane] - late) * TICK);
+    laps.sectors[sector][lane] = now - laps.splits[(sector + SECTORS - 1) % SECTORS][lane];
+    laps.splits[sector][lane] = now;
+    laps.sector[lane] = ((sector + 1) % SECTORS) as f32;
+    if sector + 1 == SECTORS {
+        let to_finish = pack.marshal.laps[lane];
+        if laps.done[lane] + 1.0 == to_finish {
+            // A last corner that was cut is judged before the flag.
+            stewards::rejoin_course(pack, lane, seat);
+        }
+        complete_lap(&mut pack.runners[seat].laps, lane, late, to_finish);
+        if pack.courses.extent.period[lane] == 0.0 {
+            pack.runners[seat].present[lane] = 0.0;
         }
     }
 }
 
-/// Books a lap that ended `late` ticks ago.
-#[cold]
-fn complete_lap(runner: &mut Runner, lane: usize, late: f32, to_finish: f32) {
-    let laps = &mut runner.laps;
+fn complete_lap(laps: &mut Laps, lane: usize, late: f32, to_finish: f32) {
     let time = (laps.clock[lane] - late) * TICK;
     if laps.done[lane] == 0.0 {
         (laps.first[lane], laps.best[lane]) = (time, time);
@@ -101,6 +128,6 @@ fn complete_lap(runner: &mut Runner, lane: usize, late: f32, to_finish: f32) {
 /// Books a tick against a wall, which the car met at `speed_squared`.
 pub fn touch_wall(runner: &mut Runner, lane: usize, speed_squared: f32) {
     runner.incidents.wall_age[lane] = 0.0;
-    runner.incidents.terms[2][lane] -= speed_squared * KMH_SQUARED * TICK;
+    runner.incidents.terms[Term::Wall as usize][lane] -= speed_squared * KMH_SQUARED * TICK;
     runner.laps.spoiled[lane] = 1.0;
 }

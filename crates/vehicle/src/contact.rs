@@ -33,15 +33,6 @@ pub struct Hull {
     pub inertia: f32,
 }
 
-/// How two cars met.
-#[derive(Clone, Copy, Debug)]
-pub struct Impact {
-    /// The direction in which the first pushed the second.
-    pub normal: Vector,
-    /// How fast each was moving towards the other along the normal, before the impulse.
-    pub approach: [f32; 2],
-}
-
 impl Hull {
     /// The car in one lane.
     pub fn of(body: &Body, chassis: &Chassis, tuning: &Tuning, lane: usize) -> Self {
@@ -77,8 +68,8 @@ impl Hull {
         self.position = add(self.position, scale(direction, -depth));
     }
 
-    /// Parts two cars whose outlines overlap, and says how they met.
-    pub fn collide(&mut self, other: &mut Self) -> Option<Impact> {
+    /// Parts two cars whose outlines overlap, and gives the direction in which this one pushed the other.
+    pub fn collide(&mut self, other: &mut Self) -> Option<Vector> {
         // Rectangles are apart if some side's direction separates them. If none does, the shallowest is the normal.
         let between = add(other.position, scale(self.position, -1.0));
         let axes = [self.facing, left_of(self.facing), other.facing, left_of(other.facing)];
@@ -90,13 +81,12 @@ impl Hull {
         let (ours, theirs) = (self.front_edge(normal), other.front_edge(scale(normal, -1.0)));
         let middle = 0.5 * (ours[0].max(across - theirs[1]) + ours[1].min(across - theirs[0]));
         let arm = add(scale(normal, self.reach(normal) - 0.5 * depth), scale(left_of(normal), middle));
-        let approach = [dot(self.velocity, normal), -dot(other.velocity, normal)];
         exchange([self, other], [arm, add(arm, scale(between, -1.0))], normal, CAR_FRICTION);
 
         let share = other.mass / (self.mass + other.mass);
         self.position = add(self.position, scale(normal, -depth * share));
         other.position = add(other.position, scale(normal, depth * (1.0 - share)));
-        Some(Impact { normal, approach })
+        Some(normal)
     }
 
     /// How far the outline extends from its centre in a direction.

@@ -11,7 +11,7 @@
 //! Pacejka's magic formula, to about 1% up to the peak, without the trigonometry.
 
 use hairpin_base::settings::check_range;
-use hairpin_base::simd::{Lanes, Simd, Wide};
+use hairpin_base::simd::{Lanes, Real, Simd, Wide};
 use hairpin_base::{Result, columns};
 use serde::{Deserialize, Serialize};
 
@@ -42,8 +42,14 @@ pub struct Tyre {
 impl Tyre {
     /// The most force that it gives under `load`, in newtons.
     pub fn grip(&self, load: f32) -> f32 {
-        let share = 1.0 + self.load_sensitivity * (1.0 - load / self.nominal_load);
-        self.friction * share.max(LEAST_FRICTION) * load
+        self.friction_at(load) * load
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn friction_at<T: Real>(&self, load: T) -> T {
+        let share = load * (-self.load_sensitivity / self.nominal_load) + (1.0 + self.load_sensitivity);
+        share.at_least(load.constant(LEAST_FRICTION)) * self.friction
     }
 
     pub(crate) fn check(&self, car_mass: f32) -> Result<()> {

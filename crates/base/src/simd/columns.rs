@@ -17,6 +17,16 @@ impl Lanes {
         Self([value; LANES])
     }
 
+    /// A value for each lane.
+    #[inline(always)]
+    pub fn each(value: impl Fn(usize) -> f32) -> Self {
+        let mut lanes = Self::default();
+        for lane in 0..LANES {
+            lanes[lane] = value(lane);
+        }
+        lanes
+    }
+
     /// The values, ready for arithmetic.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {

@@ -7,6 +7,7 @@
 //! `#[inline(always)]`, or it is compiled without the level's instructions and runs many times slower.
 
 mod columns;
+mod real;
 mod shuffle;
 mod wide;
 
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 
 pub use columns::{Columns, Lanes};
 pub use fearless_simd::{Level, Simd, dispatch};
+pub use real::Real;
 pub use shuffle::{blend, gather, gather_pairs, scatter};
 pub use wide::{Mask, Operand, Wide};
 

@@ -133,6 +133,18 @@ impl<S: Simd> Wide<S> {
         other.widen(self.simd()).lt(self)
     }
 
+    /// Where `self` is the whole number that `code` stands for.
+    #[inline(always)]
+    pub fn is(self, code: impl Into<f32>) -> Mask<S> {
+        Mask(self.0.simd_eq(code.into()))
+    }
+
+    /// The value that lies `share` of the way from this to `other`.
+    #[inline(always)]
+    pub fn towards(self, other: impl Operand<S>, share: impl Operand<S>) -> Self {
+        self + (other.widen(self.simd()) - self) * share
+    }
+
     /// The smaller of the two.
     #[inline(always)]
     pub fn min(self, other: impl Operand<S>) -> Self {
@@ -235,6 +247,12 @@ impl<S: Simd> Mask<S> {
     #[inline(always)]
     pub fn then(self, value: impl Operand<S>) -> Wide<S> {
         self.select(value, 0.0)
+    }
+
+    /// Whether any lane is true.
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.0.to_bitmask() != 0
     }
 
     /// The lanes that are true, in order: the way from a kernel to scalar code for rare events.

@@ -42,6 +42,7 @@ pub enum Feature {
     Contacts {},
     Progress {},
     Slipstream {},
+    Arcade {},
     Road { count: usize, seconds: f64 },
     CoursePoints { count: usize, seconds: f64 },
     Curvature { count: usize, seconds: f64 },
@@ -62,6 +63,7 @@ fn defaults() -> Value {
     json!({
         "progress": {},
         "slipstream": {},
+        "arcade": {},
         "road": { "count": 6, "seconds": 4.0 },
         "course_points": { "count": 60, "seconds": 6.0 },
         "curvature": { "count": 10, "seconds": 4.0 },
@@ -125,6 +127,7 @@ impl Feature {
             Self::Heading {} | Self::Edges {} | Self::Incline {} | Self::Progress {} => 2,
             Self::Velocity {} | Self::Acceleration {} | Self::Controls {} | Self::Contacts {} => 3,
             Self::TyreLoad {} | Self::SlipAngle {} | Self::SlipRatio {} => 4,
+            Self::Arcade {} => super::arcade::SIZE,
             Self::Road { count, .. } => 4 * count,
             Self::CoursePoints { count, .. } => 9 * count,
             Self::Curvature { count, .. } | Self::Rays { count, .. } => count,

@@ -3,6 +3,7 @@
 //! docs/environments.md defines each feature. A released feature keeps its meaning, so a change needs a new name.
 
 mod ahead;
+mod arcade;
 mod car;
 mod feature;
 mod rays;
@@ -12,7 +13,7 @@ use std::cell::RefCell;
 
 use hairpin_base::random::Stream;
 use hairpin_base::simd::{Lanes, Level, Simd, Wide, dispatch, scatter};
-use hairpin_base::{Context, Result, ensure};
+use hairpin_base::{Context, Result};
 use hairpin_env::Interface;
 use hairpin_vehicle::Chassis;
 
@@ -73,13 +74,8 @@ impl Sensors {
     pub fn for_interface(interface: &Interface) -> Result<Self> {
         let names: Vec<_> = interface.observation.iter().map(|part| part.feature.clone()).collect();
         let sensors = Self::new(&names, interface.step_ticks).within("the policy's layout")?;
-        let known = ["steer", "pedal", "reverse"];
-        let actions = &interface.actions;
-        ensure!(
-            actions.len() >= 2 && known.starts_with(&actions.iter().map(String::as_str).collect::<Vec<_>>()),
-            "the policy's actions {actions:?} are not a race's"
-        );
-        interface.check_matches(&Interface::new(sensors.features(), actions.clone(), interface.step_ticks))?;
+        let actions = interface.actions.clone();
+        interface.check_matches(&Interface::new(sensors.features(), actions, interface.step_ticks))?;
         Ok(sensors)
     }
 
@@ -122,6 +118,7 @@ impl Sensors {
                 Feature::Contacts {} => scene.contacts(sink, self.step_ticks),
                 Feature::Progress {} => scene.progress(sink),
                 Feature::Slipstream {} => sink.push(scene.me.slipstream.load(scene.simd)),
+                Feature::Arcade {} => scene.arcade(sink),
                 Feature::Road { seconds, .. } => scene.road(sink, spread, seconds),
                 Feature::CoursePoints { count, seconds } => scene.course_points(sink, count, seconds),
                 Feature::Curvature { seconds, .. } => scene.curvature(sink, spread, seconds),

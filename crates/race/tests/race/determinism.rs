@@ -3,7 +3,7 @@ use std::sync::Arc;
 use hairpin_base::random::{Stream, digest};
 use hairpin_base::{invalid, simd};
 use hairpin_env::Autoreset;
-use hairpin_env::driver::{Command, Driver, MEMORY, Pilot, View};
+use hairpin_env::driver::{Command, Crew, Driver, Pilot, View};
 use hairpin_race::{Ending, Randomise, Rules, Setup, Start, StartKind};
 use hairpin_track::Track;
 
@@ -17,11 +17,17 @@ impl Pilot for Weaver {
         4
     }
 
-    fn drive(&self, view: &View, memory: &mut [f32; MEMORY]) -> Command {
-        let car = view.cars[view.me];
-        memory[0] += 0.05;
-        let steer = 0.1 * (4.0 * libm::sinf(self.0 + memory[0]) - car.offset) - 2.0 * car.alignment[1];
-        Command { steer, throttle: f32::from(car.velocity[0] < self.0), ..Command::default() }
+    fn drive(&self, view: &View, crews: &mut [Crew]) {
+        for crew in crews {
+            for (lane, _) in crew.seats() {
+                let (cars, [phase, last_offset, ..]) = (&view.cars[crew.block], &mut crew.memory);
+                let (offset, speed) = (cars.offset[lane], cars.velocity[0][lane]);
+                let drift = 15.0 * (offset - std::mem::replace(&mut last_offset[lane], offset)) / speed.max(2.0);
+                phase[lane] += 0.05;
+                let steer = 0.1 * (4.0 * libm::sinf(self.0 + phase[lane]) - offset) - 2.0 * drift;
+                crew.commands.set(lane, Command { steer, throttle: f32::from(speed < self.0), ..Command::default() });
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hairpin_base::simd::Level;
 use hairpin_base::threads::Threads;
-use hairpin_env::driver::{Command, Driver, MEMORY, Pilot, View};
+use hairpin_env::driver::{Command, Crew, Driver, Pilot, View};
 use hairpin_env::{Autoreset, Outcome, Outputs, Reset, World};
 use hairpin_race::{
     CarState, Course, Entry, ExtraAction, Info, Race, Races, Rules, Scenario, Seat, Setup, Start, Venue,
@@ -34,8 +34,8 @@ pub fn setup() -> Setup {
 pub fn scenario(track: &Track, car: &str, drivers: Vec<Option<Driver>>, rules: Rules) -> Scenario {
     let course = Arc::new(Course::new(track));
     let entry = Arc::new(Entry::new(&course, &Car::built_in(car).unwrap()));
-    let seats = drivers.into_iter().map(|driver| Seat { entry: entry.clone(), driver }).collect();
-    Scenario::at(Venue { course, seats }, rules)
+    let seats = drivers.into_iter().map(|driver| Seat::new(entry.clone(), driver)).collect();
+    Scenario::at(Venue::new(course, seats), rules)
 }
 
 impl Trial {
@@ -118,8 +118,8 @@ impl Pilot for Holding {
         1
     }
 
-    fn drive(&self, _: &View, _: &mut [f32; MEMORY]) -> Command {
-        self.0
+    fn drive(&self, _: &View, crews: &mut [Crew]) {
+        crews.iter_mut().for_each(|crew| crew.seats().for_each(|(lane, _)| crew.commands.set(lane, self.0)));
     }
 }
 

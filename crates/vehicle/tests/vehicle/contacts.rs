@@ -39,10 +39,10 @@ fn collisions_keep_momentum_and_never_add_energy() {
 fn a_square_rear_end_shares_speed_and_spins_nobody() {
     let (mut behind, mut ahead) =
         (hull([0.0, 0.0], 0.0, [30.0, 0.0], 1000.0), hull([4.9, 0.0], 0.0, [20.0, 0.0], 1000.0));
-    let impact = behind.collide(&mut ahead).unwrap();
+    let normal = behind.collide(&mut ahead).unwrap();
     // Equal masses meet at 25 m/s, and part at a fifth of their closing speed.
     assert_eq!((behind.velocity, ahead.velocity), ([24.0, 0.0], [26.0, 0.0]));
-    assert_eq!((behind.yaw_rate, ahead.yaw_rate, impact.approach), (0.0, 0.0, [30.0, -20.0]));
+    assert_eq!((behind.yaw_rate, ahead.yaw_rate, normal), (0.0, 0.0, [1.0, 0.0]));
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! What a car can do, as a point with an envelope of accelerations. All forces are over its mass, in m/s².
 
+mod wide;
+
 use std::array::from_fn;
 
+use hairpin_base::simd::Real;
 use hairpin_vehicle::{Car, GRAVITY};
 
 use crate::balance::{Balance, Demand, Stance};
@@ -105,7 +108,7 @@ impl Limits {
 
     /// Full throttle's force at a speed.
     #[inline]
-    pub fn engine(&self, speed: f32) -> f32 {
+    fn engine(&self, speed: f32) -> f32 {
         let (step, share) = locate(speed * (SPEED_STEPS as f32 / self.top_speed), SPEED_STEPS);
         blend(self.engine[step], self.engine[step + 1], share)
     }
@@ -128,10 +131,15 @@ impl Limits {
     }
 
     /// The factor by which a tight turn asks more of the front tyres, since steering turns their force aside.
-    #[inline]
-    pub fn steering_cost(&self, curvature: f32) -> f32 {
-        let angle = (self.wheelbase * curvature.abs()).min(1.0);
-        1.0 + 0.6 * angle * angle
+    #[inline(always)]
+    pub fn steering_cost<T: Real>(&self, curvature: T) -> T {
+        let angle = curvature * self.wheelbase;
+        (angle * angle).at_most(angle.constant(1.0)) * 0.6 + 1.0
+    }
+
+    /// The share of the car's cornering that a place takes, at this speed squared.
+    pub fn usage(&self, place: &Place, squared: f32) -> f32 {
+        place.lateral(squared).abs() / self.cornering((place.load(squared) + self.downforce * squared).max(0.01))
     }
 
     /// The share of the steering lock that a curvature takes at a walking pace.
@@ -226,7 +234,7 @@ fn last_holding(full: f32, halvings: usize, attempt: impl Fn(f32, &Stance) -> St
     for halving in 0..=halvings {
         let value = if halving == 0 { full } else { 0.5 * (held.0 + failed) };
         stance = attempt(value, &stance);
-        if stance.holds {
+        if stance.spare >= 0.0 {
             held = (value, Some(stance));
         } else {
             failed = value;

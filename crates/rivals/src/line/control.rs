@@ -7,13 +7,15 @@
 //! Forces are over the car's mass. The model is of the car as its file has it, so a heavier car or a slippery road
 //! is a *burden* that multiplies whatever is asked of the model.
 
-use bytemuck::{Pod, Zeroable};
-use hairpin_env::driver::{CarView, Command, Condition};
+use hairpin_base::columns;
+use hairpin_base::simd::{Lanes, Simd, Wide};
+use hairpin_env::driver::{Cars, Commands, Condition};
 use hairpin_line::parts::{Balance, Demand, Limits, Stance};
 use hairpin_vehicle::{Car, GRAVITY};
 
-use crate::plan::Mark;
-use crate::tracking::{Tracking, rotated, unit};
+use super::neighbour::load;
+use super::plan::Mark;
+use super::tracking::{Tracking, rotated, sign, unit};
 
 /// Seconds in which the course is brought round, and in which that course would meet the plan. Lower them if the car
 /// wanders from its line; raise them if it weaves.
@@ -69,47 +71,49 @@ pub struct Controller {
     rolling_resistance: f32,
 }
 
-/// What the controller is asked to do.
-#[derive(Clone, Copy, Debug)]
-pub struct Aim<'a> {
-    /// The plan where the car is.
-    pub mark: &'a Mark,
-    pub tracking: Tracking,
+/// What the controller is asked to do with eight cars.
+pub struct Aim<'a, S: Simd> {
+    /// The plan where each is, and the ground's push there over mass, at rest.
+    pub mark: &'a Mark<S>,
+    pub support: Wide<S>,
+    pub tracking: Tracking<S>,
     pub condition: Condition,
     /// The acceleration to aim for, if the tyres can spare it.
-    pub acceleration: f32,
+    pub acceleration: Wide<S>,
     /// From 0 to 1. The car accelerates as it would flat out in a film played at this speed.
-    pub tempo: f32,
+    pub tempo: Wide<S>,
 }
 
-/// What the controller last asked of the tyres.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Effort {
-    /// The force along the car that they gave.
-    along: f32,
-    /// The force that the pedals asked for, and that ABS or traction control held back.
-    withheld: f32,
-    /// As [`Stance::shift`].
-    shift: f32,
-    /// The tangent of each axle's slip angle.
-    slips: [f32; 2],
+columns! {
+    /// What the controller last asked of the tyres.
+    pub struct Effort {
+        /// The force along the car that they gave.
+        along: Lanes,
+        /// The force that the pedals asked for, and that ABS or traction control held back.
+        withheld: Lanes,
+        /// As [`Stance::shift`].
+        shift: Lanes,
+        /// The tangent of each axle's slip angle.
+        slips: [Lanes; 2],
+    }
 }
 
 /// The turn that the tyres are to make.
-struct Turn {
-    curvature: f32,
+struct Turn<S: Simd> {
+    curvature: Wide<S>,
     /// The yaw rate that it takes, less the car's.
-    lagging: f32,
+    lagging: Wide<S>,
     /// On the model, as are the rest.
-    lateral: f32,
+    lateral: Wide<S>,
     /// What more it would take to close on the plan.
-    overdrawn: f32,
-    load: f32,
-    downforce: f32,
-    burden: f32,
+    overdrawn: Wide<S>,
+    load: Wide<S>,
+    downforce: Wide<S>,
+    burden: Wide<S>,
+    /// One over the forward speed, with a floor.
+    per_forward: Wide<S>,
     /// The tangent of the rear axle's real slip angle, positive in a left turn.
-    rear_slip: f32,
+    rear_slip: Wide<S>,
 }
 
 impl Controller {
@@ -142,117 +146,134 @@ impl Controller {
     /// The share of a planned speed that is safe in this condition.
     ///
     /// At the limit, `curvature × v² = friction × (g + downforce × v²)`, so with wings a loss of grip counts twice.
-    pub fn allowance(&self, condition: &Condition, speed: f32) -> f32 {
-        let per_mass = 1.0 / condition.mass;
+    #[inline(always)]
+    pub fn allowance<S: Simd>(&self, condition: &Condition, speed: Wide<S>) -> Wide<S> {
+        let per_mass = 1.0 / condition.mass.load(speed.simd());
         let grip = (condition.grip * (0.85 + 0.15 * per_mass.min(1.0))).min(self.brake_reserve * per_mass);
         let wings_lost = (1.0 - grip.min(1.0) * condition.downforce * per_mass).max(0.0);
-        (grip * GRAVITY / (GRAVITY + wings_lost * self.downforce * speed * speed)).sqrt()
+        (grip * GRAVITY / (GRAVITY + wings_lost * self.downforce * speed.squared())).sqrt()
     }
 
     /// The deceleration that the car can give at any speed in this condition.
-    pub fn braking(&self, condition: &Condition) -> f32 {
-        self.braking * condition.grip.min(self.brake_reserve / condition.mass)
+    #[inline(always)]
+    pub fn braking<S: Simd>(&self, simd: S, condition: &Condition) -> Wide<S> {
+        self.braking * (self.brake_reserve / condition.mass.load(simd)).min(condition.grip)
     }
 
     /// Steers and presses the pedals.
-    pub fn command(&self, car: &CarView, aim: &Aim, effort: &mut Effort) -> Command {
-        let turn = self.turn(car, aim);
+    #[inline(always)]
+    pub fn command<S: Simd>(&self, cars: &Cars, aim: &Aim<S>, effort: &mut Effort) -> Commands {
+        let (turn, speed, tempo, simd) = (self.turn(cars, aim), aim.tracking.speed, aim.tempo, aim.tempo.simd());
         // Tyres that slip point inside the path, so they see its forces turned. Half of the angle is enough, and more
         // feeds a slide.
-        let turned = unit([1.0, -0.25 * (effort.slips[0] + effort.slips[1])]);
+        let turned = unit([Wide::new(simd, 1.0), (effort.slips[0].load(simd) + effort.slips[1]) * -0.25]);
         let [along, across] = rotated([self.push(aim, &turn, effort), turn.lateral], turned);
 
-        let (speed, tempo, per_grip) = (aim.tracking.speed, aim.tempo, 1.0 / aim.condition.grip);
-        let engine = |speed| self.limits.engine(speed) * aim.condition.power * per_grip;
-        let (engine, brakes, in_film) = (engine(speed), self.brakes * per_grip, engine(speed / tempo) * tempo * tempo);
-        let withheld = if effort.withheld * along > 0.0 { 0.35 * effort.withheld } else { 0.0 };
+        let per_grip = 1.0 / aim.condition.grip.load(simd);
+        let (power, brakes) = (aim.condition.power * per_grip, self.brakes * per_grip);
+        let engine = self.limits.engines(speed) * power;
+        let in_film = self.limits.engines(speed / tempo) * power * tempo.squared();
+        let withheld = (effort.withheld * along).gt(0.0).then(effort.withheld.load(simd) * 0.35);
         let pedal = (along + withheld).min(engine.min(in_film)).max(-brakes);
 
         // One round of the model's iteration a decision is enough, as each starts where the last left off.
         let demand = Demand { load: turn.load, downforce: turn.downforce, lateral: across.abs(), pedal };
-        let mut stance = self.balance.respond(demand, 0.5 * (effort.along + along.min(in_film)), effort.shift);
-        stance.across = stance.across.map(|force| force * across.signum());
-        let (given, slips) = (stance.along[0] + stance.along[1], [0, 1].map(|axle| self.slip(&stance, axle, 0.0)));
-        *effort = Effort { along: given, withheld: pedal - given, shift: 0.5 * (effort.shift + stance.shift), slips };
-        Command {
-            steer: (self.steering(car, aim, &turn, &stance) / self.steering_lock).clamp(-1.0, 1.0),
-            throttle: (pedal / (engine + 1e-6)).max(0.0),
-            brake: (-pedal / brakes).max(0.0),
-            reverse: false,
+        let mut stance =
+            self.balance.respond(demand, 0.5 * (effort.along + along.min(in_film)), effort.shift.load(simd));
+        stance.across = [stance.across[0] * sign(across), stance.across[1] * sign(across)];
+        let (given, none) = (stance.along[0] + stance.along[1], Wide::new(simd, 0.0));
+        *effort = Effort {
+            along: given.flushed().store(),
+            withheld: (pedal - given).flushed().store(),
+            shift: (0.5 * (effort.shift + stance.shift)).flushed().store(),
+            slips: [self.slip(&stance, 0, none).flushed().store(), self.slip(&stance, 1, none).flushed().store()],
+        };
+        Commands {
+            steer: (self.steering(aim, &turn, &stance) * (1.0 / self.steering_lock)).within(1.0).store(),
+            throttle: (pedal / (engine + 1e-6)).max(0.0).store(),
+            brake: (-pedal / brakes).max(0.0).store(),
+            ..Commands::default()
         }
     }
 
     /// The turn that follows the plan and closes on it, as far as there is grip.
-    fn turn(&self, car: &CarView, aim: &Aim) -> Turn {
-        let (mark, condition, speed) = (aim.mark, &aim.condition, aim.tracking.speed);
+    #[inline(always)]
+    fn turn<S: Simd>(&self, cars: &Cars, aim: &Aim<S>) -> Turn<S> {
+        let (mark, condition, speed, simd) = (aim.mark, &aim.condition, aim.tracking.speed, aim.tempo.simd());
         let ahead = (mark.curvature + mark.twist * speed * PREVIEW) * aim.tracking.course[0].max(0.0);
         let astray = aim.tracking.astray((CLOSING_TIME * speed).max(2.0 * self.wheelbase));
-        let wanted = ahead - astray / (COURSE_TIME * speed / self.haste.sqrt()).max(0.7 * self.wheelbase);
+        let wanted = ahead - astray / (speed * (COURSE_TIME / self.haste.sqrt())).max(0.7 * self.wheelbase);
 
-        let (squared, burden) = (speed * speed, condition.mass / condition.grip);
-        let downforce = self.downforce * condition.downforce * squared;
-        let load = (condition.mass * (mark.load[0] + mark.load[1] * squared) + downforce).max(0.1 * GRAVITY);
-        let (most, cost) = (self.limits.cornering(load) * MOST_CORNERING, burden * self.limits.steering_cost(wanted));
+        let (squared, burden) = (speed.squared(), condition.mass.load(simd) / condition.grip);
+        let downforce = self.downforce * squared * condition.downforce;
+        let load_on = (condition.mass * (aim.support + mark.compression * squared) + downforce).max(0.1 * GRAVITY);
+        let cost = burden * self.limits.steering_cost(wanted);
         let asked = (wanted * squared + mark.camber) * cost;
-        let lateral = asked.min(most).max(-most);
+        let lateral = asked.within(self.limits.cornerings(load_on) * MOST_CORNERING);
         let curvature = wanted + (lateral - asked) / (cost * squared + 1e-6);
+        let ([forward, left], yaw_rate) = (load(simd, &cars.velocity), cars.yaw_rate.load(simd));
+        let per_forward = 1.0 / forward.max(self.wheelbase);
         Turn {
             curvature,
-            lagging: curvature * speed - car.yaw_rate,
+            lagging: curvature * speed - yaw_rate,
             lateral,
             overdrawn: (asked - lateral).abs(),
-            load,
+            load: load_on,
             downforce,
             burden,
-            rear_slip: (self.rear * car.yaw_rate - car.velocity[1]) / car.velocity[0].max(self.wheelbase),
+            per_forward,
+            rear_slip: (self.rear * yaw_rate - left) * per_forward,
         }
     }
 
     /// The force along the path: what the aim needs, as far as the turn leaves grip for it.
-    fn push(&self, aim: &Aim, turn: &Turn, effort: &Effort) -> f32 {
-        let (condition, speed, film) = (&aim.condition, aim.tracking.speed, aim.tempo * aim.tempo);
-        let resistance = self.drag * condition.drag * speed * speed + self.rolling_resistance * turn.load;
+    #[inline(always)]
+    fn push<S: Simd>(&self, aim: &Aim<S>, turn: &Turn<S>, effort: &Effort) -> Wide<S> {
+        let (condition, film) = (&aim.condition, aim.tempo.squared());
+        let resistance =
+            self.drag * aim.tracking.speed.squared() * condition.drag + self.rolling_resistance * turn.load;
         let wanted = (aim.acceleration + aim.mark.climb) * turn.burden + resistance / condition.grip;
-        let claim = if wanted > 0.0 { CLAIMS[0] / film } else { CLAIMS[1] };
-        let [most, _, least] = self.limits.reach(turn.load, turn.lateral * claim);
+        let claim = wanted.gt(0.0).select(CLAIMS[0] / film, CLAIMS[1]);
+        let [most, least] = self.limits.reaches(turn.load, turn.lateral * claim);
         // A car that is running wide slows down, and one that is late on the brakes may lean on them.
         let push = wanted.min(most.max(0.0) * film - 0.7 * turn.overdrawn).max(1.3 * least);
 
         // Either pedal takes grip from a rear axle that is sliding, or is about to.
         let soon = turn.rear_slip - 0.085 * turn.lagging;
-        let sliding = (soon.abs() - effort.slips[1].abs()).max(0.0) / self.peak_slip;
-        let relief = if push < 0.0 { SLIDE_RELIEF[1] * self.haste * self.haste } else { SLIDE_RELIEF[0] };
+        let sliding = (soon.abs() - effort.slips[1].load(film.simd()).abs()).max(0.0) * (1.0 / self.peak_slip);
+        let relief = push.lt(0.0).select(SLIDE_RELIEF[1] * self.haste * self.haste, SLIDE_RELIEF[0]);
         push * (1.0 - sliding * relief).max(0.5)
     }
 
     /// The front wheels' angle.
-    fn steering(&self, car: &CarView, aim: &Aim, turn: &Turn, stance: &Stance) -> f32 {
+    #[inline(always)]
+    fn steering<S: Simd>(&self, aim: &Aim<S>, turn: &Turn<S>, stance: &Stance<Wide<S>>) -> Wide<S> {
         let speed = aim.tracking.speed;
-        let yaw_acceleration = aim.mark.twist * speed * speed;
+        let yaw_acceleration = aim.mark.twist * speed.squared();
         let slip_error = self.slip(stance, 1, PREVIEW * yaw_acceleration * speed * turn.burden) - turn.rear_slip;
-        let gain = if slip_error * turn.rear_slip < 0.0 { SLIP_GAINS[1] } else { SLIP_GAINS[0] * self.haste };
+        let gain = (slip_error * turn.rear_slip).lt(0.0).select(SLIP_GAINS[1], SLIP_GAINS[0] * self.haste);
         let uncatchable = ((turn.rear_slip - 0.11 * turn.lagging).abs() - 0.9 * self.steering_lock).max(0.0);
         let yaw_error = turn.lagging + gain * slip_error - SLIP_GAINS[2] * uncatchable.copysign(turn.rear_slip);
         // The preview already starts most of the yaw that the plan calls for.
         let yawing = self.yaw_lever * (YAW_GAIN * self.haste * yaw_error + 0.37 * yaw_acceleration);
-        let most = UNWINDING * self.steering_rate;
-        let front_slip = self.slip(stance, 0, yawing * turn.burden).min(most).max(-most);
+        let front_slip = self.slip(stance, 0, yawing * turn.burden).within(UNWINDING * self.steering_rate);
         // Slip has little say at a walking pace, so the wheels partly lead the way that they are moving.
-        let rolling = turn.curvature - 0.36 * turn.lagging / car.velocity[0].max(self.wheelbase);
+        let rolling = turn.curvature - 0.36 * turn.lagging * turn.per_forward;
         arctangent(self.wheelbase * rolling - turn.rear_slip) + arctangent(front_slip)
     }
 
     /// The tangent of the slip angle at which an axle gives `more` cornering force than in its stance.
-    #[inline]
-    fn slip(&self, stance: &Stance, axle: usize, more: f32) -> f32 {
+    #[inline(always)]
+    fn slip<S: Simd>(&self, stance: &Stance<Wide<S>>, axle: usize, more: Wide<S>) -> Wide<S> {
         let per_grip = 1.0 / stance.grip[axle];
-        let across = ((stance.across[axle] + more) * per_grip).clamp(-MOST_USAGE[axle], MOST_USAGE[axle]);
+        let across = ((stance.across[axle] + more) * per_grip).within(MOST_USAGE[axle]);
         self.balance.slip(axle, PEDAL_SLIP[axle] * stance.along[axle] * per_grip, across)
     }
 }
 
 /// Within 0.005 rad up to 45°, and beyond any steering lock from there on.
-fn arctangent(tangent: f32) -> f32 {
-    let tangent = tangent.clamp(-1.8, 1.8);
-    tangent / (1.0 + 0.28 * tangent * tangent)
+#[inline(always)]
+fn arctangent<S: Simd>(tangent: Wide<S>) -> Wide<S> {
+    let tangent = tangent.within(1.8);
+    tangent / (1.0 + 0.28 * tangent.squared())
 }

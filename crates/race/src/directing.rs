@@ -1,0 +1,86 @@
+//! Asking a director what to do with each rival, and doing it on the record.
+
+use hairpin_base::columns;
+use hairpin_base::simd::Lanes;
+use hairpin_env::driver::{Director, Handicap, Manner, Standing};
+use hairpin_vehicle::TICK;
+
+use crate::Venue;
+use crate::pack::Pack;
+
+/// Ticks between a director's decisions.
+const PERIOD: u32 = 6;
+/// A player is all but stopped below this share of its speed along the centre line, once this many ticks have let it
+/// get away from the start.
+const STALLED: f64 = 0.25;
+const GETAWAY: f32 = 600.0;
+/// The cosine of the angle to the track beyond which it is spinning.
+const SPINNING: f32 = 0.5;
+
+columns! {
+    /// A [`Handicap`] for each race.
+    pub struct Handicaps {
+        pub skill: Lanes,
+        pub power: Lanes,
+        pub grip: Lanes,
+        pub manner: Lanes,
+        pub target: Lanes,
+        pub freedom: Lanes,
+    }
+}
+
+impl Handicaps {
+    fn get(&self, lane: usize) -> Handicap {
+        Handicap {
+            skill: self.skill[lane],
+            power: self.power[lane],
+            grip: self.grip[lane],
+            manner: Manner::numbered(self.manner[lane]),
+            target: self.target[lane],
+            freedom: self.freedom[lane],
+        }
+    }
+
+    fn set(&mut self, lane: usize, handicap: Handicap) {
+        (self.skill[lane], self.power[lane], self.grip[lane]) = (handicap.skill, handicap.power, handicap.grip);
+        self.manner[lane] = handicap.manner.into();
+        (self.target[lane], self.freedom[lane]) = (handicap.target, handicap.freedom);
+    }
+}
+
+/// Lets the director of one race tune each rival, if its turn has come.
+pub fn direct(pack: &mut Pack, lane: usize, venue: &Venue, director: &dyn Director) {
+    let tick = pack.marshal.tick[lane];
+    if !(tick as u32).is_multiple_of(PERIOD) {
+        return;
+    }
+    let mut standing = Standing {
+        covered: pack.distance(0, lane),
+        line: pack.marshal.line[lane].into(),
+        race: pack.race_length(lane),
+        seconds: tick * TICK,
+        player_erring: is_erring(pack, lane, venue),
+        ..Standing::default()
+    };
+    for (seat, rival) in venue.seats.iter().enumerate().skip(1).filter(|(_, seat)| !seat.civilian) {
+        (standing.rival, standing.skill) = (seat - 1, rival.skills.pace);
+        standing.lead = (pack.distance(seat, lane) - standing.covered) as f32;
+        let runner = &mut pack.runners[seat];
+        let handicap = director.direct(&standing, runner.handicap.get(lane), PERIOD as f32 * TICK);
+        runner.handicap.set(lane, handicap);
+        let items = venue.arcade.as_ref().map_or(1.0, |arcade| runner.kit.power(lane, arcade));
+        runner.tuning.power[lane] = runner.luck[0][lane] * (1.0 + handicap.power) * items;
+        runner.tuning.grip[lane] = runner.luck[1][lane] * (1.0 + handicap.grip);
+        if (handicap.power, handicap.grip, items) != (0.0, 0.0, 1.0) && runner.laps.finished[lane] == 0.0 {
+            runner.incidents.assisted[lane] += PERIOD as f32;
+        }
+    }
+}
+
+fn is_erring(pack: &Pack, lane: usize, venue: &Venue) -> bool {
+    let (place, incidents) = (&pack.runners[0].place, &pack.runners[0].incidents);
+    let least_speed = STALLED * venue.seats[0].entry.pace.speed_at(place.s[lane].into());
+    incidents.off_course_age[lane].min(incidents.wall_age[lane]) < PERIOD as f32
+        || place.alignment[0][lane] < SPINNING
+        || (pack.marshal.tick[lane] > GETAWAY && f64::from(place.gained[lane] / TICK) < least_speed)
+}

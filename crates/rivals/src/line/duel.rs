@@ -1,0 +1,183 @@
+//! Racing the cars next to it: the tow, the pass, one move in defence, the reply, and giving way.
+
+use hairpin_base::columns;
+use hairpin_base::simd::{Lanes, Mask, Simd, Wide};
+use hairpin_env::driver::{Briefs, Manner, Presence};
+
+use super::mood::Mood;
+use super::neighbour::{Neighbour, Outlook, Sightings};
+use super::traffic::{Advice, Intent, Nearest, Scan};
+
+/// A driver pulls out this many lengths behind a slower car, and earlier by this many seconds of closing.
+const PULL_OUT_GAP: f32 = 1.2;
+const PULL_OUT_TIME: f32 = 2.5;
+/// Once it has pulled out, it gives up this many lengths further back.
+const PERSISTENCE: f32 = 1.5;
+/// It only takes a lane that allows this multiple of that car's speed, so passes begin on straights.
+const PASSING_RESERVE: f32 = 1.1;
+/// What the inside of the next corner, and the lane that it is already in, are worth in choosing a side: in widths.
+const INSIDE: f32 = 0.7;
+const COMMITMENT: f32 = 1.5;
+/// A tow is worth moving over for with this many seconds of straight left, by up to this many widths.
+const TOW_TIME: f32 = 2.0;
+const TOW_REACH: f32 = 2.5;
+/// A driver covers the inside from a car within this many lengths, between these seconds before the braking.
+const THREAT: f32 = 3.0;
+const COVERING: [f32; 2] = [1.0, 4.0];
+/// Seconds for which a driver that has been passed tries to pass back, and the skill that it finds for that.
+const REPLY_TIME: f32 = 10.0;
+const REPLY_SKILL: f32 = 0.1;
+/// Giving way, it slows on a straight to this share of the other car's speed.
+const YIELDING: f32 = 0.94;
+
+columns! {
+    /// How eight drivers' fights stand.
+    pub struct Duel {
+        /// One more than the seat of the car that was close behind.
+        chaser: Lanes,
+        /// Seconds left of trying to pass back.
+        reply: Lanes,
+        /// The side that it is covering: 1 for the left, -1 for the right, or 0.
+        cover: Lanes,
+        /// 1 once it has made its move on this straight.
+        has_moved: Lanes,
+    }
+}
+
+impl Duel {
+    /// What trying to pass back adds to each driver's pace.
+    #[inline(always)]
+    pub fn extra_skill<S: Simd>(&self, simd: S) -> Wide<S> {
+        self.reply.load(simd).min(1.0) * REPLY_SKILL
+    }
+
+    #[inline(always)]
+    pub fn intent<S: Simd>(&self, briefs: &Briefs, mood: &Mood, is_racing: Mask<S>, seats: Wide<S>) -> Intent<S> {
+        let (simd, manner) = (seats.simd(), briefs.manner.load(seats.simd()));
+        let chaser = self.chaser.load(simd) - 1.0;
+        // The player has nobody to pick on but whoever is trying to pass it.
+        let victim = seats.is(0.0).select(chaser, 0.0);
+        Intent {
+            victim: (mood.is_hostile.load(simd).gt(0.0) & is_racing).select(victim, -1.0),
+            master: manner.is(Manner::StayBehind).select(0.0, -1.0),
+            chaser,
+        }
+    }
+
+    /// Adds each driver's attack and defence to the advice, `seconds` after the last decision.
+    #[inline(always)]
+    pub fn fight<S: Simd>(
+        &mut self,
+        outlook: &Outlook<S>,
+        (field, scan): (&[Sightings], &Scan<S>),
+        (briefs, mood): (&Briefs, &Mood),
+        seconds: f32,
+        advice: &mut Advice<S>,
+    ) {
+        let (simd, length) = (outlook.pace.simd(), outlook.length);
+        let (manner, is_racing) = (briefs.manner.load(simd), outlook.me.presence.load(simd).is(Presence::Racing));
+        let fights = is_racing & manner.is(Manner::Race);
+        let reply = (scan.is_passed & fights).select(REPLY_TIME, (self.reply.load(simd) - seconds).max(0.0));
+        self.reply = reply.store();
+        if scan.quarry.is_found().any() {
+            attack(outlook, &look_at(outlook, field, &scan.quarry), scan, reply.gt(0.0), advice);
+        }
+        if !scan.chaser.is_found().any() {
+            (self.chaser, self.cover) = Default::default();
+            return self.forget_move(outlook);
+        }
+
+        let (chaser, is_chased) = (look_at(outlook, field, &scan.chaser), scan.chaser.is_found());
+        self.chaser = (is_chased & chaser.gap.lt(length)).then(scan.chaser.seat + 1.0).store();
+        let is_owed = chaser.is_lapping | !is_racing | (manner.is(Manner::StayBehind) & scan.chaser.seat.is(0.0));
+        let is_quicker = chaser.closing.gt(0.0) | chaser.gap.lt(length);
+        // A civilian holds its lane, which is easier to pass.
+        let yields = is_chased & outlook.is_racer & (is_owed | (manner.is(Manner::GiveWay) & is_quicker));
+        give_way(outlook, &chaser, yields, advice);
+        let defends = is_chased & fights & !yields & !chaser.is_lapped & mood.is_defensive.load(simd).gt(0.0);
+        self.defend(outlook, &chaser, defends, advice);
+        self.forget_move(outlook);
+    }
+
+    /// Moves to the inside of the next corner once, before the other car has, and stays there until it brakes.
+    #[inline(always)]
+    fn defend<S: Simd>(&mut self, outlook: &Outlook<S>, chaser: &Neighbour<S>, wants: Mask<S>, advice: &mut Advice<S>) {
+        let (road, simd, length) = (outlook.road(), outlook.pace.simd(), outlook.length);
+        let is_threat = chaser.gap.gt(0.5 * length) & chaser.gap.lt(THREAT * length) & chaser.closing.gt(0.0);
+        let is_open = (chaser.beside * road.turn).lt(0.4 * chaser.touching);
+        let is_time = road.clear.gt(COVERING[0]) & road.clear.lt(COVERING[1]) & self.has_moved.load(simd).is(0.0);
+        let moves = wants & is_threat & is_open & is_time & !advice.lanes[0] & !advice.lanes[1];
+        let cover = moves.select(road.turn, self.cover);
+        // It never closes the door on a car that is already there.
+        let is_taken = (cover.gt(0.0) & advice.lanes[1]) | (cover.lt(0.0) & advice.lanes[0]);
+        let cover = (road.clear.gt(0.0) & !is_taken).then(cover);
+        (self.cover, self.has_moved) = (cover.store(), moves.select(1.0, self.has_moved).store());
+        advice.lanes = [advice.lanes[0] | cover.gt(0.0), advice.lanes[1] | cover.lt(0.0)];
+    }
+
+    #[inline(always)]
+    fn forget_move<S: Simd>(&mut self, outlook: &Outlook<S>) {
+        self.has_moved = outlook.road().clear.gt(0.0).then(self.has_moved).store();
+    }
+}
+
+#[inline(always)]
+fn look_at<S: Simd>(outlook: &Outlook<S>, field: &[Sightings], nearest: &Nearest<S>) -> Neighbour<S> {
+    let simd = nearest.seat.simd();
+    outlook.measure(
+        &Sightings::chosen(field, nearest.seat.max(0.0).indices()),
+        #[inline(always)]
+        |column: &Lanes| column.load(simd),
+    )
+}
+
+/// Sits in a car's wake until it is close enough, and then takes the better side, if one is free, wide and quick.
+#[inline(always)]
+fn attack<S: Simd>(
+    outlook: &Outlook<S>,
+    other: &Neighbour<S>,
+    scan: &Scan<S>,
+    is_riled: Mask<S>,
+    advice: &mut Advice<S>,
+) {
+    let (length, width, theirs) = (outlook.length, outlook.width, other.velocity[0]);
+    let is_quicker = scan.quarry.is_found() & (other.speeds[0].gt(theirs) | other.closing.gt(0.0) | is_riled);
+    let reach = PULL_OUT_GAP + PERSISTENCE * outlook.weights[0].max(outlook.weights[1]);
+    // A car far off the pace gives no tow, and may do anything.
+    let warning = theirs.lt(0.7 * other.speeds[0]).select(2.0 * PULL_OUT_TIME, PULL_OUT_TIME);
+    let is_close = other.gap.lt(reach * length + warning * other.closing.max(0.0));
+
+    let (mut merits, is_stopped) = ([theirs; 2], outlook.is_stopped(other));
+    for (side, outward) in [(0, 1.0), (1, -1.0)] {
+        // To get round a car that has stopped, it will put two wheels over the edge of the wider side.
+        let least_room = (is_stopped & !other.room[side].lt(other.room[1 - side])).then(-0.5 * width);
+        let is_quick = other.speeds[1 + side].gt(PASSING_RESERVE * theirs);
+        let is_usable = other.room[side].gt(least_room) & is_quick & !advice.lanes[1 - side];
+        let free = ((scan.free[side] - other.gap) * (0.25 / length)).clamp(0.0, 1.0);
+        let worth = free + outward * INSIDE * outlook.road().turn + COMMITMENT * outlook.weights[side];
+        merits[side] =
+            is_usable.select(other.room[side].min(width) - 2.0 * outward * other.beside + width * worth, f32::MIN);
+    }
+    let passes = is_quicker & is_close & merits[0].max(merits[1]).gt(f32::MIN);
+    outlook.keep_clear(other, merits[0].gt(merits[1]), passes, advice);
+
+    let is_worth_it = other.across.abs().lt(TOW_REACH * width) & outlook.road().clear.gt(TOW_TIME);
+    let is_towed = scan.quarry.is_found() & is_worth_it & theirs.gt(0.85 * other.speeds[0]) & other.is_racing;
+    advice.lean =
+        (is_towed & !advice.lanes[0] & !advice.lanes[1] & advice.lean.is(0.0)).select(other.across, advice.lean);
+}
+
+/// Where it `applies`, leaves the racing line to the car behind, and lifts once that car has room to pass.
+#[inline(always)]
+fn give_way<S: Simd>(outlook: &Outlook<S>, chaser: &Neighbour<S>, applies: Mask<S>, advice: &mut Advice<S>) {
+    let (marks, length) = (&outlook.site.marks, outlook.length);
+    let applies = applies & chaser.gap.lt(3.0 * length + 2.0 * chaser.closing.max(0.0));
+    let away_from_line = (marks[1].offset + marks[2].offset - 2.0 * marks[0].offset) * (0.1 / outlook.width);
+    let leftwards = away_from_line + outlook.weights[0] - outlook.weights[1] - chaser.beside * (0.5 / outlook.width);
+    let moves = applies & !advice.lanes[0] & !advice.lanes[1] & outlook.road().clear.gt(0.5);
+    advice.lanes = [advice.lanes[0] | (moves & leftwards.gt(0.0)), advice.lanes[1] | (moves & !leftwards.gt(0.0))];
+
+    let lifts = applies & chaser.beside.abs().gt(chaser.touching) & chaser.velocity[0].gt(2.0 * length);
+    let easing = outlook.tracking.reach(YIELDING * chaser.velocity[0]).max(-0.1 * outlook.braking);
+    advice.acceleration = lifts.select(easing, f32::MAX).min(advice.acceleration);
+}
