@@ -39,17 +39,17 @@ impl Corridor {
             track.name(),
             index as f64 * track.step()
         );
-        Ok(Self::new(track, |station| [margin - station.width_right, station.width_left - margin]))
+        Ok(Self::new(track, |_, station| [margin - station.width_right, station.width_left - margin]))
     }
 
-    /// The room between the least and greatest offsets that `room` gives for each station. Where the
-    /// least is the greater, the line passes midway.
-    pub fn new(track: &Track, room: impl Fn(&Station) -> [f64; 2]) -> Self {
+    /// The room between the least and greatest offsets that `room` gives for each station and its index.
+    /// Where the least is the greater, the line passes midway.
+    pub fn new(track: &Track, room: impl Fn(usize, &Station) -> [f64; 2]) -> Self {
         let all = track.stations();
-        let limits: Vec<[f64; 2]> = (all.iter())
-            .map(|station| {
+        let limits: Vec<[f64; 2]> = (all.iter().enumerate())
+            .map(|(index, station)| {
                 let reach = |side: f64| DEEPEST / (side * station.curvature).max(1e-9);
-                room(station).map(|offset| offset.max(-reach(-1.0)).min(reach(1.0)))
+                room(index, station).map(|offset| offset.max(-reach(-1.0)).min(reach(1.0)))
             })
             .collect();
         let stations = gates(track, &limits);

@@ -119,9 +119,10 @@ impl Body {
     }
 
     /// One lane's velocity in plan: forward, and to its left.
+    #[inline]
     pub fn own_velocity(&self, lane: usize) -> [f32; 2] {
-        let ([cos, sin], [east, north]) =
-            ([0, 1].map(|i| self.facing[i][lane]), [0, 1].map(|i| self.velocity[i][lane]));
+        let ([cos, sin], [east, north, _]) = (&self.facing, &self.velocity);
+        let [cos, sin, east, north] = [cos[lane], sin[lane], east[lane], north[lane]];
         [east * cos + north * sin, north * cos - east * sin]
     }
 

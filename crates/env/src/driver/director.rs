@@ -53,8 +53,8 @@ pub enum Manner {
     /// It passes and defends.
     #[default]
     Race,
-    /// It lets by whoever catches it.
-    GiveWay,
+    /// It passes only cars whose target is behind its own, and lets by those whose target is ahead. The player's is 0.
+    KeepOrder,
     /// It lets the player by, and does not pass the player.
     StayBehind,
 }
@@ -62,7 +62,7 @@ pub enum Manner {
 impl Manner {
     /// The manner that a number stands for.
     pub fn numbered(number: f32) -> Self {
-        [Self::Race, Self::GiveWay, Self::StayBehind].get(number as usize).copied().unwrap_or_default()
+        [Self::Race, Self::KeepOrder, Self::StayBehind].get(number as usize).copied().unwrap_or_default()
     }
 }
 

@@ -3,5 +3,6 @@
 mod determinism;
 mod laps;
 mod sensors;
+mod stewards;
 mod support;
 mod surroundings;

@@ -10,10 +10,11 @@ use super::timetable::Timetable;
 
 /// Car lengths between the points of the rivals in a group, so that they do not all want one spot.
 const SPACING: f32 = 3.0;
+/// A racer's point is moved this many lengths clear of the player. One that aimed any nearer would never speed up for
+/// a player who had caught it, and the two would hold each other up.
+const CLEARING: f32 = 4.0;
 /// Seconds after the player's mistake for which a stalker is let loose.
 const POUNCE: f32 = 12.0;
-/// A racer lets others by once it is this share of the ramp ahead of its point.
-const GIVING_WAY: f32 = 0.6;
 
 /// A script, ready for one field on one track.
 #[derive(Debug)]
@@ -22,6 +23,7 @@ pub struct Band {
     /// Each rival's group, and the metres by which its own point is ahead of that group's.
     places: Vec<(usize, f32)>,
     timetable: Timetable,
+    car_length: f32,
 }
 
 impl Band {
@@ -47,28 +49,30 @@ impl Band {
             (index, steps * SPACING * car.length)
         };
         let places = (0..rivals).map(place).collect();
-        Self { script, places, timetable: Timetable::new(track, reference, car.length.into()) }
+        Self { script, places, car_length: car.length, timetable: Timetable::new(track, reference, car.length.into()) }
     }
 
     /// A group's point in metres, and by how many a rival is ahead of it.
     ///
     /// A point that moves is exact in metres at each of its steps. In between, it is held as a time.
-    fn aim(&self, points: &[f32], standing: &Standing, share: f64) -> (f32, f32) {
+    fn aim(&self, Group { points, role, .. }: &Group, standing: &Standing, share: f64) -> (f32, f32) {
         let script = &self.script;
         let fitted = if standing.race > 0.0 { (standing.race as f32 / script.full_distance).min(1.0) } else { 1.0 };
         let scale = script.scale.unwrap_or(fitted);
-        if let [point] = points {
-            return (scale * point, standing.lead - scale * point);
-        }
-        let steps = (points.len() - 1) as f64;
-        let before = ((share * steps) as usize).min(points.len() - 2);
         let seconds = |from: f64, metres: f32| {
             self.timetable.at(standing.line + from + f64::from(metres)) - self.timetable.at(standing.line + from)
         };
+        let lead = seconds(standing.covered, standing.lead);
+        if let [point] = points[..] {
+            let lead = if *role == Role::Racer { (lead * self.timetable.mean_speed()) as f32 } else { standing.lead };
+            return (scale * point, lead - scale * point);
+        }
+        let steps = (points.len() - 1) as f64;
+        let before = ((share * steps) as usize).min(points.len() - 2);
         let [from, to] =
             [before, before + 1].map(|step| seconds(standing.race * step as f64 / steps, scale * points[step]));
         let part = share * steps - before as f64;
-        let early = seconds(standing.covered, standing.lead) - (from + (to - from) * part);
+        let early = lead - (from + (to - from) * part);
         let point = points[before] + (points[before + 1] - points[before]) * part as f32;
         (scale * point, (early * self.timetable.mean_speed()) as f32)
     }
@@ -89,10 +93,12 @@ impl Director for Band {
         let share = if standing.race > 0.0 { (standing.covered / standing.race).clamp(0.0, 1.0) } else { 0.0 };
         let is_provoked = group.role == Role::Stalker && standing.player_erring;
         let freedom = if is_provoked { POUNCE } else { (current.freedom - elapsed).max(0.0) };
-        let (point, excess) = self.aim(&group.points, standing, share);
+        let (point, excess) = self.aim(group, standing, share);
         // Let loose, a stalker aims as far ahead of the player as it was behind.
         let target = if freedom > 0.0 { -(point + own) } else { point + own };
-        let pull = self.pull(excess + point - target, share);
+        let clearing = if group.role == Role::Racer { CLEARING * self.car_length } else { 0.0 };
+        let excess = excess + point - target - (clearing - 0.25 * target.abs()).max(0.0).copysign(target + 0.1);
+        let pull = self.pull(excess, share);
 
         let haste = if elapsed < script.response { elapsed / script.response } else { f32::MAX };
         let follow = |current: f32, cap: fn(&Pull) -> f32| {
@@ -103,7 +109,7 @@ impl Director for Band {
         let (least, most) = ((script.least_skill - standing.skill).min(0.0), 1.0 - standing.skill);
         let is_flat_out = standing.seconds < script.flat_out;
         let manner = match group.role {
-            Role::Racer if pull < -GIVING_WAY && !is_flat_out => Manner::GiveWay,
+            Role::Racer if !is_flat_out && share < 1.0 - f64::from(script.ease_off) => Manner::KeepOrder,
             Role::Stalker | Role::Backmarker if freedom == 0.0 => Manner::StayBehind,
             _ => Manner::Race,
         };

@@ -154,10 +154,19 @@ impl Controller {
         (grip * GRAVITY / (GRAVITY + wings_lost * self.downforce * speed.squared())).sqrt()
     }
 
-    /// The deceleration that the car can give at any speed in this condition.
+    /// The deceleration that the car can give at any speed in this condition, and what it gains for each (m/s)².
     #[inline(always)]
-    pub fn braking<S: Simd>(&self, simd: S, condition: &Condition) -> Wide<S> {
-        self.braking * (self.brake_reserve / condition.mass.load(simd)).min(condition.grip)
+    pub fn braking<S: Simd>(&self, simd: S, condition: &Condition) -> [Wide<S>; 2] {
+        let per_mass = 1.0 / condition.mass.load(simd);
+        let slow = self.braking * (self.brake_reserve * per_mass).min(condition.grip);
+        let wings = slow * (self.downforce / GRAVITY) * condition.downforce * per_mass;
+        // The brakes may run out before the grip does.
+        [
+            slow,
+            wings.min(
+                (self.brakes * per_mass - slow).max(0.0) * (1.0 / (self.limits.top_speed() * self.limits.top_speed())),
+            ),
+        ]
     }
 
     /// Steers and presses the pedals.

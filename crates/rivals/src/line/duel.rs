@@ -9,17 +9,20 @@ use super::neighbour::{Neighbour, Outlook, Sightings};
 use super::traffic::{Advice, Intent, Nearest, Scan};
 
 /// A driver pulls out this many lengths behind a slower car, and earlier by this many seconds of closing.
-const PULL_OUT_GAP: f32 = 1.2;
-const PULL_OUT_TIME: f32 = 2.5;
+const PULL_OUT_GAP: f32 = 1.4;
+const PULL_OUT_TIME: f32 = 0.6;
+/// For a car that is under this share of its own speed, it pulls out by this many seconds of closing instead.
+const OFF_PACE: f32 = 0.6;
+const WIDE_BERTH: f32 = 4.0;
 /// Once it has pulled out, it gives up this many lengths further back.
-const PERSISTENCE: f32 = 1.5;
+const PERSISTENCE: f32 = 1.7;
 /// It only takes a lane that allows this multiple of that car's speed, so passes begin on straights.
-const PASSING_RESERVE: f32 = 1.1;
+const PASSING_RESERVE: f32 = 1.29;
 /// What the inside of the next corner, and the lane that it is already in, are worth in choosing a side: in widths.
-const INSIDE: f32 = 0.7;
-const COMMITMENT: f32 = 1.5;
+const INSIDE: f32 = 1.9;
+const COMMITMENT: f32 = 1.9;
 /// A tow is worth moving over for with this many seconds of straight left, by up to this many widths.
-const TOW_TIME: f32 = 2.0;
+const TOW_TIME: f32 = 1.9;
 const TOW_REACH: f32 = 2.5;
 /// A driver covers the inside from a car within this many lengths, between these seconds before the braking.
 const THREAT: f32 = 3.0;
@@ -27,8 +30,19 @@ const COVERING: [f32; 2] = [1.0, 4.0];
 /// Seconds for which a driver that has been passed tries to pass back, and the skill that it finds for that.
 const REPLY_TIME: f32 = 10.0;
 const REPLY_SKILL: f32 = 0.1;
-/// Giving way, it slows on a straight to this share of the other car's speed.
-const YIELDING: f32 = 0.94;
+/// It gives way to a car within this many lengths. It slows to a share of that car's speed, down to a share of its own.
+const YIELDING_GAP: f32 = 1.7;
+const YIELDING: f32 = 0.87;
+const SLOWEST: f32 = 0.8;
+/// The seconds of straight that it needs for that, and the share of its braking that it uses.
+const YIELDING_ROOM: f32 = 1.4;
+const LIFT: f32 = 0.26;
+/// Until it can let a car by, it drives as fast as it can while that car is within this many lengths.
+const HURRY_GAP: f32 = 3.0;
+/// Seconds that a driver with no skill hangs on beside a car that is ahead of it, and more with full skill or aggression.
+const NERVE: [f32; 2] = [1.0, 12.0];
+/// Then it drops back at this share of that car's speed.
+const CONCEDING: f32 = 0.95;
 
 columns! {
     /// How eight drivers' fights stand.
@@ -41,14 +55,19 @@ columns! {
         cover: Lanes,
         /// 1 once it has made its move on this straight.
         has_moved: Lanes,
+        /// Seconds for which it has been beside a car that is ahead of it.
+        trailing: Lanes,
+        /// From 0 to 1, how far it is hurrying so as not to hold up a car that it has yet to let by.
+        hurry: Lanes,
     }
 }
 
 impl Duel {
-    /// What trying to pass back adds to each driver's pace.
+    /// Each driver's skill at pace, given what it would be with nobody near.
     #[inline(always)]
-    pub fn extra_skill<S: Simd>(&self, simd: S) -> Wide<S> {
-        self.reply.load(simd).min(1.0) * REPLY_SKILL
+    pub fn spurred<S: Simd>(&self, skill: Wide<S>) -> Wide<S> {
+        let simd = skill.simd();
+        (skill + self.reply.load(simd).min(1.0) * REPLY_SKILL).towards(1.0, self.hurry)
     }
 
     #[inline(always)]
@@ -76,11 +95,16 @@ impl Duel {
     ) {
         let (simd, length) = (outlook.pace.simd(), outlook.length);
         let (manner, is_racing) = (briefs.manner.load(simd), outlook.me.presence.load(simd).is(Presence::Racing));
-        let fights = is_racing & manner.is(Manner::Race);
-        let reply = (scan.is_passed & fights).select(REPLY_TIME, (self.reply.load(simd) - seconds).max(0.0));
+        let (keeps_order, fights) = (manner.is(Manner::KeepOrder), is_racing & !manner.is(Manner::StayBehind));
+        let reply =
+            (scan.is_passed & fights & !keeps_order).select(REPLY_TIME, (self.reply.load(simd) - seconds).max(0.0));
         self.reply = reply.store();
+        self.hurry = (self.hurry.load(simd) - seconds).max(0.0).store();
+        let nerve = briefs.pace.load(simd).max(0.0).squared().max(briefs.aggression);
+        self.concede(outlook, scan, (fights & !(keeps_order & scan.is_outranked)).then(nerve), seconds, advice);
         if scan.quarry.is_found().any() {
-            attack(outlook, &look_at(outlook, field, &scan.quarry), scan, reply.gt(0.0), advice);
+            let quarry = look_at(outlook, field, &scan.quarry);
+            attack(outlook, &quarry, scan, [reply.gt(0.0), keeps_order & quarry.is_favoured], advice);
         }
         if !scan.chaser.is_found().any() {
             (self.chaser, self.cover) = Default::default();
@@ -92,11 +116,37 @@ impl Duel {
         let is_owed = chaser.is_lapping | !is_racing | (manner.is(Manner::StayBehind) & scan.chaser.seat.is(0.0));
         let is_quicker = chaser.closing.gt(0.0) | chaser.gap.lt(length);
         // A civilian holds its lane, which is easier to pass.
-        let yields = is_chased & outlook.is_racer & (is_owed | (manner.is(Manner::GiveWay) & is_quicker));
+        let yields = is_chased & outlook.is_racer & (is_owed | (keeps_order & chaser.is_favoured & is_quicker));
         give_way(outlook, &chaser, yields, advice);
-        let defends = is_chased & fights & !yields & !chaser.is_lapped & mood.is_defensive.load(simd).gt(0.0);
+        let is_in_front =
+            chaser.gap.gt(0.0) & chaser.gap.lt(HURRY_GAP * length) & chaser.beside.abs().lt(chaser.touching);
+        let hurries = is_chased & keeps_order & chaser.is_favoured & is_in_front;
+        self.hurry = (self.hurry + hurries.then(4.0 * seconds)).min(1.0).store();
+        let defends = is_chased
+            & fights
+            & !yields
+            & (!keeps_order | scan.chaser.seat.is(0.0))
+            & !chaser.is_lapped
+            & mood.is_defensive.load(simd).gt(0.0);
         self.defend(outlook, &chaser, defends, advice);
         self.forget_move(outlook);
+    }
+
+    /// Backs out of a fight that has gone on too long. Two abreast are both slow, and nobody can pass them.
+    #[inline(always)]
+    fn concede<S: Simd>(
+        &mut self,
+        outlook: &Outlook<S>,
+        scan: &Scan<S>,
+        nerve: Wide<S>,
+        seconds: f32,
+        advice: &mut Advice<S>,
+    ) {
+        let trailing = scan.abreast.lt(f32::MAX).then(self.trailing.load(nerve.simd()) + seconds);
+        self.trailing = trailing.store();
+        let easing = outlook.tracking.reach(CONCEDING * scan.abreast.min(1e3)).max(-0.15 * outlook.braking);
+        let concedes = trailing.gt(NERVE[0] + NERVE[1] * nerve);
+        advice.acceleration = concedes.select(easing, f32::MAX).min(advice.acceleration);
     }
 
     /// Moves to the inside of the next corner once, before the other car has, and stays there until it brakes.
@@ -137,14 +187,15 @@ fn attack<S: Simd>(
     outlook: &Outlook<S>,
     other: &Neighbour<S>,
     scan: &Scan<S>,
-    is_riled: Mask<S>,
+    [is_riled, is_meek]: [Mask<S>; 2],
     advice: &mut Advice<S>,
 ) {
     let (length, width, theirs) = (outlook.length, outlook.width, other.velocity[0]);
     let is_quicker = scan.quarry.is_found() & (other.speeds[0].gt(theirs) | other.closing.gt(0.0) | is_riled);
+    let is_off_pace = theirs.lt(OFF_PACE * other.speeds[0]);
     let reach = PULL_OUT_GAP + PERSISTENCE * outlook.weights[0].max(outlook.weights[1]);
     // A car far off the pace gives no tow, and may do anything.
-    let warning = theirs.lt(0.7 * other.speeds[0]).select(2.0 * PULL_OUT_TIME, PULL_OUT_TIME);
+    let warning = is_off_pace.select(WIDE_BERTH, PULL_OUT_TIME);
     let is_close = other.gap.lt(reach * length + warning * other.closing.max(0.0));
 
     let (mut merits, is_stopped) = ([theirs; 2], outlook.is_stopped(other));
@@ -158,7 +209,7 @@ fn attack<S: Simd>(
         merits[side] =
             is_usable.select(other.room[side].min(width) - 2.0 * outward * other.beside + width * worth, f32::MIN);
     }
-    let passes = is_quicker & is_close & merits[0].max(merits[1]).gt(f32::MIN);
+    let passes = is_quicker & (!is_meek | is_off_pace) & is_close & merits[0].max(merits[1]).gt(f32::MIN);
     outlook.keep_clear(other, merits[0].gt(merits[1]), passes, advice);
 
     let is_worth_it = other.across.abs().lt(TOW_REACH * width) & outlook.road().clear.gt(TOW_TIME);
@@ -167,17 +218,20 @@ fn attack<S: Simd>(
         (is_towed & !advice.lanes[0] & !advice.lanes[1] & advice.lean.is(0.0)).select(other.across, advice.lean);
 }
 
-/// Where it `applies`, leaves the racing line to the car behind, and lifts once that car has room to pass.
+/// Where it `applies`, leaves the way to the car behind, and lifts on a straight once that car has room to pass.
+///
+/// Everyone gives way to the right, as traffic does. Two that chose different sides would block the road.
 #[inline(always)]
 fn give_way<S: Simd>(outlook: &Outlook<S>, chaser: &Neighbour<S>, applies: Mask<S>, advice: &mut Advice<S>) {
-    let (marks, length) = (&outlook.site.marks, outlook.length);
-    let applies = applies & chaser.gap.lt(3.0 * length + 2.0 * chaser.closing.max(0.0));
-    let away_from_line = (marks[1].offset + marks[2].offset - 2.0 * marks[0].offset) * (0.1 / outlook.width);
-    let leftwards = away_from_line + outlook.weights[0] - outlook.weights[1] - chaser.beside * (0.5 / outlook.width);
-    let moves = applies & !advice.lanes[0] & !advice.lanes[1] & outlook.road().clear.gt(0.5);
-    advice.lanes = [advice.lanes[0] | (moves & leftwards.gt(0.0)), advice.lanes[1] | (moves & !leftwards.gt(0.0))];
+    let (road, length) = (outlook.road(), outlook.length);
+    let applies = applies & chaser.gap.lt(YIELDING_GAP * length + 2.0 * chaser.closing.max(0.0));
+    // Off the line in a corner it would only hold the other up for longer.
+    let applies = applies
+        & (road.clear.gt(YIELDING_ROOM) | chaser.gap.lt(0.0) | (road.clear.gt(0.0) & outlook.weights[1].gt(0.9)));
+    advice.lanes[1] = advice.lanes[1] | (applies & !advice.lanes[0]);
 
-    let lifts = applies & chaser.beside.abs().gt(chaser.touching) & chaser.velocity[0].gt(2.0 * length);
-    let easing = outlook.tracking.reach(YIELDING * chaser.velocity[0]).max(-0.1 * outlook.braking);
+    let lifts = applies & chaser.beside.abs().gt(chaser.touching);
+    let speed = (YIELDING * chaser.velocity[0]).max(SLOWEST * road.speed * outlook.pace);
+    let easing = outlook.tracking.reach(speed).max(-LIFT * outlook.braking);
     advice.acceleration = lifts.select(easing, f32::MAX).min(advice.acceleration);
 }

@@ -22,6 +22,8 @@ columns! {
         pub mood: Mood,
         pub duel: Duel,
         pub errands: Errands,
+        /// How far the traffic holds its acceleration under the size of its braking.
+        pub restraint: Lanes,
     }
 }
 

@@ -21,6 +21,7 @@ mod traffic;
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use control::{Aim, Controller};
 use hairpin_base::simd::{Columns, LANES, Lanes, Simd, Wide, dispatch};
 use hairpin_base::{Result, ensure};
@@ -41,7 +42,7 @@ use traffic::Advice;
 
 /// The share of a lap's time that going from 1 to 0 in pace alone adds. Braking and consistency add the rest of a
 /// skill's cost.
-const PACE_COST: f32 = 0.11;
+const PACE_COST: f32 = 0.117;
 /// The shares of the cornering, and of the braking in a straight line, that the best driver keeps in hand.
 const CORNERING_RESERVE: f32 = 0.01;
 const BRAKING_RESERVE: f32 = 0.022;
@@ -50,13 +51,18 @@ const OWN_LINE_RESERVE: f32 = 0.2;
 /// The share of the tarmac's grip that a driver counts on beyond the kerbs.
 const RUN_OFF_GRIP: f32 = 0.55;
 /// The share of its speed that a driver gives up between routes, where nobody has worked the speeds out.
-const MIXTURE_RESERVE: f32 = 0.0125;
+const MIXTURE_RESERVE: f32 = 0.014;
+/// And for each width that it is well off its route.
+const OFF_ROUTE_RESERVE: f32 = 0.13;
+/// M/s² a second by which it comes off the brakes once the road ahead is clear.
+const RELEASE: f32 = 124.0;
 /// A driver that has misjudged a corner takes it at this multiple of the limit.
 const RECKLESSNESS: f32 = 1.06;
 /// A civilian's share of a racer's speed in corners, and its speed limit in car lengths a second.
 const TOURING_TEMPO: f32 = 0.55;
 const TOURING_SPEED: f32 = 5.0;
-const BLOCKS: usize = (MAX_CARS + MAX_TRAFFIC).div_ceil(LANES);
+const MAX_SEATS: usize = MAX_CARS + MAX_TRAFFIC;
+const BLOCKS: usize = MAX_SEATS.div_ceil(LANES);
 
 /// Races on the racing line, with the skills that its seat has. Clones share their plans.
 #[derive(Clone, Debug)]
@@ -100,14 +106,13 @@ impl LineDriver {
     fn drive_with<S: Simd>(&self, simd: S, view: &View, crews: &mut [Crew]) {
         let routes = self.routes();
         let shift = [0, 1].map(|axis| (view.origin[axis] - routes.origin[axis]) as f32);
-        let (mut sites, mut field) = ([None; BLOCKS], [Sightings::default(); BLOCKS]);
-        for ((site, sightings), cars) in sites.iter_mut().zip(&mut field).zip(view.cars) {
-            *sightings = Sightings::new(cars, shift, site.insert(routes.at(cars.s.load(simd))));
+        let (mut sites, mut field) = (ArrayVec::<_, BLOCKS>::new(), ArrayVec::<_, BLOCKS>::new());
+        for (block, cars) in view.cars.iter().enumerate() {
+            sites.push(routes.at(cars.s.load(simd)));
+            field.push(Sightings::new(cars, shift, &sites[block]));
         }
         for crew in crews {
-            if let Some(site) = &sites[crew.block] {
-                self.decide(view, &field[..view.cars.len()], site, crew);
-            }
+            self.decide(view, &field, &sites[crew.block], crew);
         }
     }
 
@@ -128,7 +133,7 @@ impl LineDriver {
         let (mark, mut condition) = (Mark::mixture(&site.marks, weights), briefs.condition);
         condition.grip = (self.surface(me.offset.load(simd), site) * condition.grip).store();
         let (tempo, allowance) = (self.tempo(simd, briefs, memory), controller.allowance(&condition, mark.ceiling));
-        let (tracking, braking) = (Tracking::new(me, position, &mark), controller.braking(simd, &condition));
+        let (tracking, [braking, wings]) = (Tracking::new(me, position, &mark), controller.braking(simd, &condition));
         let ([length, width], routes, pace) = (self.size, self.routes(), tempo * allowance);
         let is_racer = Wide::new(simd, f32::from(self.is_civilian)).is(0.0);
         let outlook = Outlook {
@@ -145,6 +150,7 @@ impl LineDriver {
             tracking,
             pace,
             braking,
+            wings,
         };
 
         let (advice, uses_item) = self.consider(&outlook, (view, field), seats, briefs, memory);
@@ -155,7 +161,13 @@ impl LineDriver {
         let is_wayward = tracking.course[0].lt(WAYWARD);
         let top_speed = is_wayward.select(MANOEUVRE * length, self.top_speed(tempo));
         let cornering = self.cornering(&outlook, &tracking, allowance, briefs, memory, &advice);
-        let acceleration = cornering.min(tracking.reach(top_speed)).min(advice.acceleration);
+        // A car ahead that is in the way at one moment and not the next would otherwise have the pedals chatter.
+        let restraint = (braking - advice.acceleration)
+            .max(memory.restraint.load(simd) - RELEASE * seconds)
+            .clamp(0.0, 4.0 * braking);
+        memory.restraint = restraint.store();
+        let acceleration =
+            cornering.min(tracking.reach(top_speed)).min(restraint.gt(0.0).select(braking - restraint, f32::MAX));
         let aim = Aim { mark: &mark, support: site.road.support, tracking, condition, acceleration, tempo };
         *commands = controller.command(me, &aim, &mut memory.effort);
 
@@ -201,7 +213,7 @@ impl LineDriver {
         if self.is_civilian {
             return Wide::new(simd, TOURING_TEMPO);
         }
-        let lack = (1.0 - (memory.duel.extra_skill(simd) + briefs.pace + memory.mood.wobble)).max(0.0);
+        let lack = (1.0 - memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble)).max(0.0);
         // Below 0 only pace is left to fall, so it carries a skill's whole cost.
         1.0 / (1.0 + PACE_COST * lack + (SKILL_COST - PACE_COST) * (lack - 1.0).max(0.0))
     }
@@ -229,7 +241,8 @@ impl LineDriver {
         let (mark, simd, [timid, timid_rate]) = (&outlook.mark, allowance.simd(), outlook.road().timid);
         let widths_off = (tracking.error.abs() + outlook.nudge.abs()) * (1.0 / outlook.width);
         let mixed = (4.0 * (outlook.weights[0] + outlook.weights[1])).min(1.0);
-        let confidence = 1.0 - MIXTURE_RESERVE * mixed - 0.1 * (widths_off - 0.6).clamp(0.0, 2.0);
+        let doubt = MIXTURE_RESERVE * mixed + OFF_ROUTE_RESERVE * (widths_off - 0.6).clamp(0.0, 2.0);
+        let confidence = 1.0 - doubt * (1.5 - outlook.road().clear).clamp(0.0, 1.0);
         // Nobody is careless with a car just ahead.
         let is_reckless = memory.mood.is_reckless.load(simd).gt(0.0) & !advice.is_crowded;
         let timidity = (!is_reckless).then(1.0 - briefs.braking.load(simd));

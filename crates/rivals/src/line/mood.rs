@@ -15,7 +15,7 @@ const DRIFT_TIME: f32 = 2.0;
 /// The most skill by which a driver with no consistency is off its pace, either way.
 const WOBBLE: f32 = 0.12;
 /// The chance that such a driver errs in a spell. It falls with the square of what the driver lacks.
-const MISTAKES: f32 = 0.25;
+const MISTAKES: f32 = 0.2;
 /// Seconds for which a fumble leaves the car without drive.
 const FUMBLE: f32 = 0.8;
 /// The chance that a driver will defend in a spell, without aggression; with all of it, it always will.

@@ -9,7 +9,7 @@ use super::routes::{Road, Routes, Site};
 use super::tracking::{Tracking, Vector, against, rotated, sign, unit};
 
 /// Seconds that a car takes to get onto the route that it is aiming for.
-const SETTLING: f32 = 1.2;
+const SETTLING: f32 = 1.7;
 
 columns! {
     /// Eight cars against one pilot's routes. Threes are the line, then the left and right lanes.
@@ -17,16 +17,17 @@ columns! {
         pub s: Lanes,
         /// M/s along the line.
         pub speed: Lanes,
-        presence: Lanes,
+        pub presence: Lanes,
         distance: Lanes,
+        target: Lanes,
         /// East and north, as the routes count them.
         pub position: [Lanes; 2],
         velocity: [Lanes; 2],
         facing: [Lanes; 2],
-        size: [Lanes; 2],
+        pub size: [Lanes; 2],
         /// Each route's direction there, and the car's metres to the left of it.
         directions: [[Lanes; 3]; 2],
-        errors: [Lanes; 3],
+        pub errors: [Lanes; 3],
         /// Metres from its middle to the left and right edges.
         margins: [Lanes; 2],
         /// The line's speed there, and the lanes' ceilings.
@@ -54,8 +55,9 @@ pub struct Outlook<'a, S: Simd> {
     pub tracking: Tracking<S>,
     /// The share of their plans' speeds that they drive at.
     pub pace: Wide<S>,
-    /// The deceleration that they can count on, in m/s².
+    /// The deceleration that they can count on, in m/s², and what downforce adds to it for each (m/s)².
     pub braking: Wide<S>,
+    pub wings: Wide<S>,
 }
 
 /// A car near each driver.
@@ -66,6 +68,8 @@ pub struct Neighbour<S: Simd> {
     /// Whether it has covered most of a lap more, or less.
     pub is_lapping: Mask<S>,
     pub is_lapped: Mask<S>,
+    /// Whether a director wants it ahead of the driver.
+    pub is_favoured: Mask<S>,
     /// Metres between the nearer bumpers, negative where the cars overlap.
     pub gap: Wide<S>,
     /// M/s by which that is shrinking.
@@ -80,8 +84,6 @@ pub struct Neighbour<S: Simd> {
     pub velocity: Vector<S>,
     /// Metres to spare in passing it on the left, and on the right.
     pub room: [Wide<S>; 2],
-    /// Its metres from each lane.
-    pub off_lane: [Wide<S>; 2],
     /// Where it is, the speed that the driver would have on its line, and the most in each lane.
     pub speeds: [Wide<S>; 3],
     /// Seconds of straight that it has left.
@@ -106,6 +108,7 @@ impl Sightings {
             speed: against(velocity, marks[0].direction)[0].store(),
             presence: cars.presence,
             distance: cars.distance,
+            target: cars.target,
             position: [position[0].store(), position[1].store()],
             velocity: [velocity[0].store(), velocity[1].store()],
             facing: cars.facing,
@@ -173,6 +176,7 @@ impl<S: Simd> Outlook<'_, S> {
             is_racing: read(&other.presence).is(Presence::Racing),
             is_lapping: laps.gt(0.5 * self.routes.lap + 1.0),
             is_lapped: laps.lt(-0.5 * self.routes.lap - 1.0),
+            is_favoured: read(&other.target).gt(self.me.target),
             gap,
             closing: (ours.speed - velocity[0]) * sign(ahead),
             across,
@@ -180,7 +184,6 @@ impl<S: Simd> Outlook<'_, S> {
             touching,
             velocity,
             room: [left - needed, right - needed],
-            off_lane: [errors[1].abs(), errors[2].abs()],
             speeds: [speeds[0] * self.pace, speeds[1] * self.pace, speeds[2] * self.pace],
             clear: read(&other.clear),
         }

@@ -16,7 +16,7 @@ pub const MANOEUVRE: f32 = 1.0;
 /// The cosine of the angle to the plan beyond which a car slows to turn round.
 pub const WAYWARD: f32 = 0.7;
 /// Lengths of clear road that a car needs behind it to reverse, and in front to turn round.
-const CLEARANCE: f32 = 0.4;
+const CLEARANCE: f32 = 0.19;
 
 columns! {
     /// How getting going is going, for eight drivers.

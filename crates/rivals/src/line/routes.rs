@@ -13,6 +13,8 @@ use super::plan::{Mark, Plan, Stored};
 /// How far a lane keeps from the track's edge and from its middle, in car widths.
 const EDGE_MARGIN: f64 = 0.5;
 const MIDDLE_MARGIN: f64 = 0.75;
+/// The least radius of a lane, as a multiple of the car's at full lock.
+const TIGHTEST: f32 = 1.45;
 /// Points of a path for each row of the table.
 const STRIDE: usize = 2;
 /// The share of the braking that a driver with no skill at it leaves unused.
@@ -164,15 +166,34 @@ impl Routes {
 
 /// The best line in one half of the track: the left if `side` is 1, and the right if it is -1.
 fn lane(track: &Track, car: &Car, side: f64, limits: &Limits) -> Path {
-    let width = f64::from(car.width);
-    let corridor = Corridor::new(track, |station| {
+    let (width, shifts) = (f64::from(car.width), hairpin_shifts(track, car));
+    let corridor = Corridor::new(track, |index, station| {
         let half = 0.5 * (station.width_left + station.width_right);
         let outer = (half - EDGE_MARGIN * width).max(0.0);
-        let inner = (MIDDLE_MARGIN * width).min(outer);
+        let inner = (MIDDLE_MARGIN * width + side * shifts[index]).clamp(-outer, outer);
         let [inner, outer] = [inner, outer].map(|away| station.width_left - half + side * away);
         [inner.min(outer), inner.max(outer)]
     });
     corridor.line(limits, Effort::Quick)
+}
+
+/// For each station, the metres by which the boundary between the lanes moves to the left. It moves to the outside
+/// of a hairpin whose inner half is tighter than the car can steer.
+fn hairpin_shifts(track: &Track, car: &Car) -> Vec<f64> {
+    let least_radius =
+        f64::from(TIGHTEST * car.wheelbase / libm::sinf(car.steering_lock)) + MIDDLE_MARGIN * f64::from(car.width);
+    let (stations, reach) = (track.stations(), (3.0 * least_radius / track.step()) as isize);
+    let (mut shifts, count) = (vec![0.0_f64; stations.len()], stations.len() as isize);
+    for (index, station) in stations.iter().enumerate().filter(|(_, at)| at.curvature.abs() * least_radius > 1.0) {
+        let needed = (least_radius - 1.0 / station.curvature.abs()).copysign(-station.curvature);
+        for by in (-reach..=reach).filter(|by| track.is_closed() || (0..count).contains(&(index as isize + by))) {
+            let (shift, taper) =
+                (&mut shifts[(index as isize + by).rem_euclid(count) as usize], by.abs() as f64 / (reach + 1) as f64);
+            let wanted = needed * (1.5 * (1.0 - taper)).min(1.0);
+            *shift = if wanted.abs() > shift.abs() { wanted } else { *shift };
+        }
+    }
+    shifts
 }
 
 /// For each point of a line, the seconds of straight that are left, and which way the next corner turns.

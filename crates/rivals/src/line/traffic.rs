@@ -7,26 +7,42 @@
 use hairpin_base::simd::{LANES, Lanes, Mask, Simd, Wide};
 use hairpin_env::driver::{Presence, View};
 
+use super::MAX_SEATS;
 use super::neighbour::{Neighbour, Outlook, Sightings};
+use super::tracking::sign;
 
 /// How far back, and how far beyond its stopping distance, a driver looks: in car lengths.
 const MIRRORS: f32 = 7.0;
-/// A car to one side is left room from this many lengths away, and further by this many seconds of closing.
-const COURTESY_GAP: f32 = 1.5;
-const COURTESY_TIME: f32 = 1.6;
+/// A car is pressing within this many lengths, and further by this many seconds of closing.
+const PRESSING: f32 = 2.2;
+const PRESSING_TIME: f32 = 2.6;
+/// A car ahead and to one side is left room from this many lengths away, and further by this many seconds of closing.
+const COURTESY_GAP: f32 = 0.9;
+const COURTESY_TIME: f32 = 1.8;
+/// Likewise a car behind, which has less claim to it.
+const MIRROR_GAP: f32 = 0.74;
+const MIRROR_TIME: f32 = 2.6;
+/// A car counts as to one side beyond this share of touching distance, once there is a gap between them.
+const ASIDE: f32 = 0.56;
 /// The gap that is left beside another car, in widths.
-pub const ELBOW_ROOM: f32 = 0.35;
+pub const ELBOW_ROOM: f32 = 0.5;
+/// A car ahead is in the way within this many widths.
+const CLEARANCE: f32 = 0.19;
 /// The gap that is left behind another car: in lengths, and more in seconds.
-const HEADWAY_GAP: f32 = 0.15;
-const HEADWAY_TIME: f32 = 0.07;
+const HEADWAY_GAP: f32 = 0.18;
+const HEADWAY_TIME: f32 = 0.03;
 /// A racer with this many seconds of straight left is trusted not to brake, and is closed on with this share of the
 /// driver's own braking.
-const TRUSTED: f32 = 1.5;
-const RUN_UP: f32 = 0.2;
+const TRUSTED: f32 = 2.0;
+const RUN_UP: f32 = 0.5;
+/// A driver that is squeezed slows to this share of the other car's speed.
+const DROPPING_BACK: f32 = 0.97;
 /// Seconds for which a car's sideways motion is expected to go on.
-const ANTICIPATION: f32 = 0.5;
+const ANTICIPATION: f32 = 0.55;
+/// A car that is more than this many times clear of the driver needs no lane.
+const LANE_SPAN: f32 = 4.0;
 /// A car that is being caught is steered round from this many seconds away.
-const STEERING_ROUND: f32 = 3.5;
+const STEERING_ROUND: f32 = 4.5;
 /// Seconds before a car arrives from behind within which a driver who is off the track waits for it.
 const REJOINING: f32 = 3.0;
 
@@ -54,6 +70,10 @@ pub struct Scan<S: Simd> {
     pub chaser: Nearest<S>,
     /// Metres that the ray down each lane runs before it meets a car.
     pub free: [Wide<S>; 2],
+    /// The speed of a racer that is beside it, ahead of it and not being passed; or else the largest float.
+    pub abreast: Wide<S>,
+    /// Whether a director wants that one ahead.
+    pub is_outranked: Mask<S>,
     /// Whether the car that was chasing it is now ahead.
     pub is_passed: Mask<S>,
 }
@@ -72,14 +92,14 @@ pub struct Intent<S: Simd> {
 pub struct Nearest<S: Simd> {
     /// -1 for nobody.
     pub seat: Wide<S>,
-    gap: Wide<S>,
+    distance: Wide<S>,
 }
 
 impl<S: Simd> Nearest<S> {
     #[inline(always)]
-    fn consider(&mut self, seat: Wide<S>, other: &Neighbour<S>, counts: Mask<S>) {
-        let is_nearer = counts & other.gap.lt(self.gap);
-        *self = Self { seat: is_nearer.select(seat, self.seat), gap: is_nearer.select(other.gap, self.gap) };
+    fn consider(&mut self, seat: Wide<S>, distance: Wide<S>, counts: Mask<S>) {
+        let is_nearer = counts & distance.lt(self.distance);
+        *self = Self { seat: is_nearer.select(seat, self.seat), distance: is_nearer.select(distance, self.distance) };
     }
 
     #[inline(always)]
@@ -95,33 +115,48 @@ impl<S: Simd> Outlook<'_, S> {
     pub fn scan(&self, view: &View, field: &[Sightings], seats: Wide<S>, intent: &Intent<S>) -> (Advice<S>, Scan<S>) {
         let (speed, simd) = (self.tracking.speed, seats.simd());
         let (zero, far, no) = (Wide::new(simd, 0.0), Wide::new(simd, f32::MAX), seats.lt(-9.0));
-        let (room, nobody) = ([-far, far], Nearest { seat: zero - 1.0, gap: far });
+        let (room, nobody) = ([-far, far], Nearest { seat: zero - 1.0, distance: far });
         let mut advice = Advice { acceleration: far, lanes: [no; 2], room, lean: zero, is_waiting: no, is_crowded: no };
-        let mut scan = Scan { quarry: nobody, chaser: nobody, free: [far; 2], is_passed: no };
-        let (sight, per_braking) = (MIRRORS * self.length + 0.5 * speed, 0.5 / self.braking);
+        let mut scan =
+            Scan { quarry: nobody, chaser: nobody, free: [far; 2], abreast: far, is_outranked: no, is_passed: no };
+        let (s, sight, per_braking) = (self.me.s.load(simd), MIRRORS * self.length + 0.5 * speed, 0.5 / self.braking);
         let outside = (self.me.offset - self.road().edges[0]).max(self.road().edges[1] - self.me.offset);
         let is_stranded = outside.gt(0.6 * self.width) & speed.lt(2.0 * self.length);
 
+        // A glance at each car is enough for most. Those that are pressing are measured in a loop of their own, which
+        // spares the processor a guess at every car.
+        let (mut pressing, mut pressed) = ([(0, no); MAX_SEATS], 0);
         for seat in 0..view.seats {
-            let (block, place) = (&field[seat / LANES], seat % LANES);
-            if view.cars[seat / LANES].presence[place] == f32::from(Presence::Absent) {
-                continue;
-            }
-            let (along, theirs) =
-                (self.routes.gap(self.me.s.load(simd), zero + block.s[place]), block.speed[place].max(0.0));
-            let is_other = seats.gt(-0.5) & !seats.is(seat as f32);
-            advice.is_waiting =
-                advice.is_waiting | (is_stranded & is_other & along.lt(0.0) & along.gt(-REJOINING * theirs));
+            let (block, place, number) = (&field[seat / LANES], seat % LANES, zero + seat as f32);
+            let (along, theirs) = (self.routes.gap(s, zero + block.s[place]), block.speed[place].max(0.0));
+            let presence = zero + block.presence[place];
+            let is_other = seats.gt(-0.5) & !seats.is(seat as f32) & !presence.is(Presence::Absent);
             let stopping = (speed.squared() - theirs * theirs).max(0.0) * per_braking;
-            let is_near = is_other & along.gt(-MIRRORS * self.length) & along.lt(sight + stopping);
-            if is_near.any() {
-                let other = self.measure(
-                    block,
-                    #[inline(always)]
-                    |column: &Lanes| Wide::new(simd, column[place]),
-                );
-                self.heed(&other, Wide::new(simd, seat as f32), is_near, intent, (&mut advice, &mut scan));
+            let is_ahead = is_other & along.gt(0.0) & along.lt(sight + stopping);
+            let is_behind = is_other & !along.gt(0.0) & along.gt(-MIRRORS * self.length);
+            let closing = (speed - theirs) * sign(along);
+            let reach = PRESSING * self.length + 0.5 * block.size[0][place] + PRESSING_TIME * closing.max(0.0);
+            let is_pressing = (is_ahead | is_behind) & along.abs().lt(reach + is_ahead.then(stopping));
+            (pressing[pressed], pressed) = ((seat, is_pressing), pressed + usize::from(is_pressing.any()));
+
+            let is_master = (intent.master - number).is(0.0);
+            scan.quarry.consider(number, along, is_ahead & !is_pressing & !is_master);
+            scan.chaser.consider(number, -along, is_behind & presence.is(Presence::Racing));
+            for side in 0..2 {
+                let is_hit = is_ahead & (zero + block.errors[1 + side][place]).abs().lt(0.6 * self.width);
+                scan.free[side] = is_hit.select(along - self.length, far).min(scan.free[side]);
             }
+            let is_coming = is_other & along.lt(0.0) & along.gt(-REJOINING * theirs);
+            advice.is_waiting = advice.is_waiting | (is_stranded & is_coming);
+            advice.is_crowded = advice.is_crowded | is_ahead;
+        }
+        for &(seat, is_pressing) in &pressing[..pressed] {
+            let other = self.measure(
+                &field[seat / LANES],
+                #[inline(always)]
+                |column: &Lanes| Wide::new(simd, column[seat % LANES]),
+            );
+            self.heed(&other, zero + seat as f32, is_pressing, intent, (&mut advice, &mut scan));
         }
         advice.acceleration = advice.acceleration.min(advice.is_waiting.select(self.tracking.reach(zero), far));
         (advice, scan)
@@ -140,24 +175,19 @@ impl<S: Simd> Outlook<'_, S> {
         let is_target = is_target & other.velocity[0].gt(self.length) & other.closing.abs().lt(self.length);
         advice.lean = is_target.select(other.across, advice.lean);
         let (is_near, is_master) = (is_near & !is_target, (intent.master - seat).is(0.0));
-        let is_ahead = is_near & other.is_ahead;
+        let (is_ahead, is_alongside) = (is_near & other.is_ahead, is_near & self.is_alongside(other));
 
-        if is_ahead.any() {
-            let is_blocking = is_ahead & (is_master | self.is_in_the_way(other));
-            advice.acceleration = is_blocking.select(self.follow(other), f32::MAX).min(advice.acceleration);
-            advice.is_waiting = advice.is_waiting | (is_ahead & is_master & self.is_stopped_close(other));
-            for side in 0..2 {
-                let is_hit = is_ahead & other.off_lane[side].lt(0.6 * other.touching);
-                scan.free[side] = is_hit.select(other.gap, f32::MAX).min(scan.free[side]);
-            }
-        }
-        let is_alongside = is_near & self.is_alongside(other);
-        if is_alongside.any() {
-            self.keep_clear(other, other.beside.lt(0.0), is_alongside, advice);
-        }
-        advice.is_crowded = advice.is_crowded | is_ahead | is_alongside;
-        scan.quarry.consider(seat, other, is_ahead & !is_alongside & !is_master);
-        scan.chaser.consider(seat, other, is_near & !other.is_ahead & other.is_racing);
+        let is_blocking = is_ahead & (is_master | self.is_in_the_way(other));
+        advice.acceleration = is_blocking.select(self.follow(other), f32::MAX).min(advice.acceleration);
+        advice.is_waiting = advice.is_waiting | (is_ahead & is_master & self.is_stopped_close(other));
+        advice.is_crowded = advice.is_crowded | is_alongside;
+        self.keep_clear(other, other.beside.lt(0.0), is_alongside, advice);
+
+        let is_level = is_alongside & other.is_ahead & other.is_racing & other.gap.lt(0.2 * self.length);
+        let is_abreast = is_level & other.velocity[0].gt((0.9 * self.tracking.speed).max(2.0 * self.length));
+        scan.abreast = is_abreast.select(other.velocity[0], f32::MAX).min(scan.abreast);
+        scan.is_outranked = scan.is_outranked | (is_abreast & other.is_favoured);
+        scan.quarry.consider(seat, other.gap + self.length, is_ahead & !is_alongside & !is_master);
         scan.is_passed = scan.is_passed | (is_ahead & (intent.chaser - seat).is(0.0) & !other.is_lapping);
     }
 
@@ -169,13 +199,15 @@ impl<S: Simd> Outlook<'_, S> {
         let nearest = (soon * other.beside).gt(0.0).then(soon.abs().min(other.beside.abs()));
         // A gap beside a stopped car that takes a swerve, or the track's very edge, is only trusted at a crawl.
         let is_small = other.across.abs().lt(other.touching + ELBOW_ROOM * self.width) | other.room_ahead().lt(0.0);
-        nearest.lt(other.touching + 0.1 * self.width) | (speed.gt(self.length) & self.is_stopped(other) & is_small)
+        nearest.lt(other.touching + CLEARANCE * self.width)
+            | (speed.gt(self.length) & self.is_stopped(other) & is_small)
     }
 
     /// The most acceleration that keeps the driver from running into a car ahead.
     #[inline(always)]
     fn follow(&self, other: &Neighbour<S>) -> Wide<S> {
-        let (speed, theirs, braking) = (self.tracking.speed, other.velocity[0].max(0.0), self.braking);
+        let (speed, theirs) = (self.tracking.speed, other.velocity[0].max(0.0));
+        let braking = self.braking + self.wings * speed.min(theirs).squared();
         // Behind a car that has all but stopped, it leaves a length to steer round in, and uses that up as it moves out.
         let blocked = (2.0 - 2.0 * other.beside.abs() / other.touching).clamp(0.0, 1.0);
         let spare = other.gap - HEADWAY_GAP * self.length - blocked * (self.length - theirs).max(0.0);
@@ -189,14 +221,16 @@ impl<S: Simd> Outlook<'_, S> {
         let following = self.tracking.chase(safe + (run - safe).max(0.0) * trust, rate);
         // If the door is closing, it drops back.
         let is_squeezed = other.gap.lt(0.0) & other.beside.abs().gt(0.7 * other.touching);
-        is_squeezed.select(self.tracking.reach(0.97 * theirs).max(-0.6 * braking), following)
+        is_squeezed.select(self.tracking.reach(DROPPING_BACK * theirs).max(-0.6 * braking), following)
     }
 
     /// Whether a car is to one side, and level with the driver or soon to be.
     #[inline(always)]
     fn is_alongside(&self, other: &Neighbour<S>) -> Mask<S> {
-        let is_level = other.gap.lt(COURTESY_GAP * self.length + COURTESY_TIME * other.closing.max(0.0));
-        let is_aside = other.beside.abs().gt(other.touching * other.gap.lt(0.0).select(0.3, 0.55));
+        let [lengths, seconds] =
+            [other.is_ahead.select(COURTESY_GAP, MIRROR_GAP), other.is_ahead.select(COURTESY_TIME, MIRROR_TIME)];
+        let is_level = other.gap.lt(lengths * self.length + seconds * other.closing.max(0.0));
+        let is_aside = other.beside.abs().gt(other.touching * other.gap.lt(0.0).select(0.3, ASIDE));
         // Too small a gap beside a stopped car is given up while there is still time to take a wider one.
         let is_narrow = other.room_ahead().lt(other.room[0].max(other.room[1]).min(0.0));
         is_level & is_aside & !(self.is_stopped(other) & other.gap.gt(2.0 * self.length) & is_narrow)
@@ -217,7 +251,7 @@ impl<S: Simd> Outlook<'_, S> {
     #[inline(always)]
     pub fn keep_clear(&self, other: &Neighbour<S>, on_left: Mask<S>, applies: Mask<S>, advice: &mut Advice<S>) {
         let clear = other.touching + ELBOW_ROOM * self.width;
-        let takes_lane = applies & other.beside.abs().lt(3.0 * clear);
+        let takes_lane = applies & other.beside.abs().lt(LANE_SPAN * clear);
         advice.lanes = [advice.lanes[0] | (takes_lane & on_left), advice.lanes[1] | (takes_lane & !on_left)];
         // Lanes part moving cars in good time. Only one that is close, slow or being caught is steered round too.
         let approach = other.closing.max(0.0) * other.is_ahead.select(STEERING_ROUND, 0.5);
