@@ -234,7 +234,7 @@ impl StoredPack for Pack {
     }
 
     fn stored_columns(&mut self) -> Vec<&mut Lanes> {
-        self.stowed = vec![Default::default(); self.runners.len()];
+        self.stowed = vec![[Lanes::default(); MEMORY]; self.runners.len()];
         for (lane, crews) in self.crews.iter_mut().enumerate() {
             crews.each_memory(|seat, index, value| self.stowed[seat][index][lane] = *value);
         }

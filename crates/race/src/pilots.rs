@@ -41,8 +41,7 @@ impl Crews {
             let crews = venue.seats.chunks(LANES).enumerate().filter(|(_, seats)| seats.iter().any(drives));
             let before = self.crews.len();
             self.crews.extend(crews.map(|(block, seats)| {
-                let seated = std::array::from_fn(|lane| seats.get(lane).is_some_and(drives));
-                Crew { block, seated, briefs: Briefs::plain(), ..Crew::default() }
+                Crew::new(block, std::array::from_fn(|lane| seats.get(lane).is_some_and(drives)))
             }));
             self.runs.push((first, self.crews.len() - before));
         }
@@ -137,6 +136,7 @@ fn look<'a>(pack: &Pack, lane: usize, venue: &'a Venue, level: Level, scratch: &
             }
             (cars.yaw_rate[place], cars.airborne[place]) = (body.yaw_rate[lane], runner.kit.jumping[lane]);
             (cars.s[place], cars.offset[place]) = (spot.s[lane], spot.offset[lane]);
+            cars.push[place] = body.felt[0][lane];
             cars.target[place] = runner.handicap.target[lane];
             cars.distance[place] = spot.wraps[lane] * period + (spot.s[lane] - line);
         }
@@ -145,7 +145,16 @@ fn look<'a>(pack: &Pack, lane: usize, venue: &'a Venue, level: Level, scratch: &
         (&arcade.branches, scratch.hazards.iter_mut().zip(pack.hazards(lane)).map(|(to, from)| *to = from).count())
     });
     let ([east, north, _], hazards) = (venue.course.origin, &scratch.hazards[..hazards]);
-    View { cars, seats, origin: [east, north], random: pack.random(lane), branches, hazards, level }
+    View {
+        cars,
+        seats,
+        tick: pack.marshal.tick[lane] as u32,
+        origin: [east, north],
+        random: pack.random(lane),
+        branches,
+        hazards,
+        level,
+    }
 }
 
 #[inline]

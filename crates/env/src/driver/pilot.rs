@@ -6,7 +6,7 @@ use hairpin_base::simd::{LANES, Lanes};
 use super::{Command, View};
 
 /// How many numbers a pilot can keep for a seat between decisions.
-pub const MEMORY: usize = 32;
+pub const MEMORY: usize = 40;
 
 /// A scripted driver, made for one car on one track and shared by every world and seat that has them.
 pub trait Pilot: Send + Sync {
@@ -18,7 +18,7 @@ pub trait Pilot: Send + Sync {
 }
 
 /// The seats that one pilot has among eight of a race's.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Crew {
     /// Which eight of the view's cars.
     pub block: usize,
@@ -87,19 +87,19 @@ columns! {
 }
 
 impl Crew {
+    /// A crew of no skill that remembers nothing, in cars that are as their file has them.
+    pub fn new(block: usize, seated: [bool; LANES]) -> Self {
+        let one = Lanes::splat(1.0);
+        let condition = Condition { power: one, grip: one, mass: one, drag: one, downforce: one };
+        let (briefs, memory) = (Briefs { condition, ..Briefs::default() }, [Lanes::default(); MEMORY]);
+        Self { block, seated, briefs, memory, commands: Commands::default() }
+    }
+
     /// The lanes that the pilot drives, each with its seat in the race.
     #[inline]
     pub fn seats(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let (seated, first) = (self.seated, self.block * LANES);
         (0..LANES).filter(move |&lane| seated[lane]).map(move |lane| (lane, first + lane))
-    }
-}
-
-impl Briefs {
-    /// For drivers of no skill, in cars that are as their file has them.
-    pub fn plain() -> Self {
-        let one = Lanes::splat(1.0);
-        Self { condition: Condition { power: one, grip: one, mass: one, drag: one, downforce: one }, ..Self::default() }
     }
 }
 

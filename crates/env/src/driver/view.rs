@@ -11,6 +11,8 @@ pub struct View<'a> {
     pub cars: &'a [Cars],
     /// How many seats there are. Lanes beyond them repeat some car, and are [`Presence::Absent`].
     pub seats: usize,
+    /// Ticks since the start.
+    pub tick: u32,
     /// The point of the track's own coordinates that positions are counted from.
     pub origin: [f64; 2],
     /// The episode's own randomness. Key each draw by seat, so that one driver's never shifts another's.
@@ -34,6 +36,8 @@ columns! {
         pub facing: [Lanes; 2],
         /// M/s forward and to the car's left, in plan.
         pub velocity: [Lanes; 2],
+        /// The tyres' push forward over the mass, in m/s².
+        pub push: Lanes,
         /// Rad/s, positive to the left.
         pub yaw_rate: Lanes,
         /// 1 in flight, or else 0.

@@ -6,6 +6,7 @@ use hairpin_env::driver::{Briefs, Manner, Presence};
 
 use super::mood::Mood;
 use super::neighbour::{Neighbour, Outlook, Sightings};
+use super::tactics::Situation;
 use super::traffic::{Advice, Intent, Nearest, Scan};
 
 /// A driver pulls out this many lengths behind a slower car, and earlier by this many seconds of closing.
@@ -83,16 +84,17 @@ impl Duel {
         }
     }
 
-    /// Adds each driver's attack and defence to the advice, `seconds` after the last decision.
+    /// Adds each driver's attack and defence to the advice.
     #[inline(always)]
     pub fn fight<S: Simd>(
         &mut self,
         outlook: &Outlook<S>,
-        (field, scan): (&[Sightings], &Scan<S>),
-        (briefs, mood): (&Briefs, &Mood),
-        seconds: f32,
+        situation: &Situation<S>,
+        scan: &Scan<S>,
+        mood: &Mood,
         advice: &mut Advice<S>,
     ) {
+        let Situation { field, briefs, seconds, .. } = *situation;
         let (simd, length) = (outlook.pace.simd(), outlook.length);
         let (manner, is_racing) = (briefs.manner.load(simd), outlook.me.presence.load(simd).is(Presence::Racing));
         let (keeps_order, fights) = (manner.is(Manner::KeepOrder), is_racing & !manner.is(Manner::StayBehind));
@@ -115,9 +117,11 @@ impl Duel {
         self.chaser = (is_chased & chaser.gap.lt(length)).then(scan.chaser.seat + 1.0).store();
         let is_owed = chaser.is_lapping | !is_racing | (manner.is(Manner::StayBehind) & scan.chaser.seat.is(0.0));
         let is_quicker = chaser.closing.gt(0.0) | chaser.gap.lt(length);
-        // A civilian holds its lane, which is easier to pass.
-        let yields = is_chased & outlook.is_racer & (is_owed | (keeps_order & chaser.is_favoured & is_quicker));
-        give_way(outlook, &chaser, yields, advice);
+        let yields = is_chased & (is_owed | (keeps_order & chaser.is_favoured & is_quicker));
+        // A civilian keeps its speed, which makes it easier to pass.
+        if !situation.is_civilian {
+            give_way(outlook, &chaser, yields, advice);
+        }
         let is_in_front =
             chaser.gap.gt(0.0) & chaser.gap.lt(HURRY_GAP * length) & chaser.beside.abs().lt(chaser.touching);
         let hurries = is_chased & keeps_order & chaser.is_favoured & is_in_front;
@@ -144,7 +148,7 @@ impl Duel {
     ) {
         let trailing = scan.abreast.lt(f32::MAX).then(self.trailing.load(nerve.simd()) + seconds);
         self.trailing = trailing.store();
-        let easing = outlook.tracking.reach(CONCEDING * scan.abreast.min(1e3)).max(-0.15 * outlook.braking);
+        let easing = outlook.match_speed(CONCEDING * scan.abreast.min(1e3)).max(-0.15 * outlook.braking);
         let concedes = trailing.gt(NERVE[0] + NERVE[1] * nerve);
         advice.acceleration = concedes.select(easing, f32::MAX).min(advice.acceleration);
     }
@@ -232,6 +236,6 @@ fn give_way<S: Simd>(outlook: &Outlook<S>, chaser: &Neighbour<S>, applies: Mask<
 
     let lifts = applies & chaser.beside.abs().gt(chaser.touching);
     let speed = (YIELDING * chaser.velocity[0]).max(SLOWEST * road.speed * outlook.pace);
-    let easing = outlook.tracking.reach(speed).max(-LIFT * outlook.braking);
+    let easing = outlook.match_speed(speed).max(-LIFT * outlook.braking);
     advice.acceleration = lifts.select(easing, f32::MAX).min(advice.acceleration);
 }

@@ -2,11 +2,12 @@
 
 use hairpin_base::columns;
 use hairpin_base::simd::{Lanes, Simd, Wide};
-use hairpin_env::driver::{Briefs, Item, Presence, View};
+use hairpin_env::driver::{Item, Presence, View};
 
 use super::mood::Mood;
 use super::neighbour::Outlook;
 use super::plan::mix;
+use super::tactics::Situation;
 use super::traffic::{Advice, Scan};
 
 /// Seconds ahead that a driver who is alert sees a hazard, and the widths that it leaves from its middle to one.
@@ -30,12 +31,12 @@ impl Errands {
     pub fn run<S: Simd>(
         &mut self,
         outlook: &Outlook<S>,
-        (view, scan): (&View, &Scan<S>),
-        (briefs, mood): (&Briefs, &Mood),
-        seconds: f32,
+        situation: &Situation<S>,
+        scan: &Scan<S>,
+        mood: &Mood,
         advice: &mut Advice<S>,
     ) -> Lanes {
-        let simd = outlook.pace.simd();
+        let (&Situation { view, briefs, seconds, .. }, simd) = (situation, outlook.pace.simd());
         let (s, item) = (outlook.me.s.load(simd), briefs.item.load(simd));
         let is_free = item.is(0.0) & outlook.me.presence.load(simd).is(Presence::Racing);
         for branch in view.branches {

@@ -29,6 +29,9 @@ columns! {
         weights: [Lanes; 2],
         /// Metres further to the left than that mixture.
         pub nudge: Lanes,
+        /// What each of those is changing by in a second.
+        weights_rate: [Lanes; 2],
+        pub nudge_rate: Lanes,
     }
 }
 
@@ -39,7 +42,7 @@ impl Lane {
         let [left, right] = [site.marks[1].offset, site.marks[2].offset];
         let share = ((cars.offset - right) / (left - right).max(1e-3)).clamp(0.0, 1.0);
         let error = Tracking::new(cars, position, &Mark::mixture(&site.marks, [share, 1.0 - share])).error;
-        Self { weights: [share.store(), (1.0 - share).store()], nudge: error.store() }
+        Self { weights: [share.store(), (1.0 - share).store()], nudge: error.store(), ..Self::default() }
     }
 
     /// The lanes' weights, with a `drift` to the left in what remains of the line.
@@ -49,16 +52,25 @@ impl Lane {
         [self.weights[0] + drift.max(0.0), self.weights[1] - drift.min(0.0)]
     }
 
-    /// Moves over for `seconds`, as the traffic advises.
+    /// Sets off across the track as the traffic advises, for the next `seconds`.
     #[inline(always)]
-    pub fn shift<S: Simd>(&mut self, outlook: &Outlook<S>, advice: &Advice<S>, seconds: f32) {
-        let seconds = seconds * (1.0 - CORNERING_COST * outlook.usage());
-        self.reweigh(outlook, advice, seconds);
-        self.nudge = next_nudge(outlook, advice, seconds).store();
+    pub fn aim<S: Simd>(&mut self, outlook: &Outlook<S>, advice: &Advice<S>, seconds: f32) {
+        let useful = seconds * (1.0 - CORNERING_COST * outlook.usage());
+        let [left, right] = self.changes(outlook, advice, useful);
+        self.weights_rate = [(left * (1.0 / seconds)).store(), (right * (1.0 / seconds)).store()];
+        self.nudge_rate = ((next_nudge(outlook, advice, useful) - outlook.nudge) * (1.0 / seconds)).store();
     }
 
     #[inline(always)]
-    fn reweigh<S: Simd>(&mut self, outlook: &Outlook<S>, advice: &Advice<S>, seconds: Wide<S>) {
+    pub fn advance<S: Simd>(&mut self, simd: S, seconds: f32) {
+        for (weight, rate) in self.weights.iter_mut().zip(&self.weights_rate) {
+            *weight = (rate.load(simd) * seconds + *weight).clamp(0.0, 1.0).flushed().store();
+        }
+        self.nudge = (self.nudge_rate.load(simd) * seconds + self.nudge).flushed().store();
+    }
+
+    #[inline(always)]
+    fn changes<S: Simd>(&self, outlook: &Outlook<S>, advice: &Advice<S>, seconds: Wide<S>) -> [Wide<S>; 2] {
         let ([left, right], marks) = (advice.lanes, &outlook.site.marks);
         let whole = (left & right).select(0.5, 1.0);
         let wanted = [left.then(whole), right.then(whole)];
@@ -67,9 +79,7 @@ impl Lane {
         let rate = (left | right).select(can_hold.then(LEAVING), RETURNING);
         let furthest = (wanted[0] - self.weights[0]).abs().max((wanted[1] - self.weights[1]).abs());
         let share = (rate * seconds / (furthest + 1e-6)).min(1.0);
-        for (weight, wanted) in self.weights.iter_mut().zip(wanted) {
-            *weight = weight.load(seconds.simd()).towards(wanted, share).store();
-        }
+        [(wanted[0] - self.weights[0]) * share, (wanted[1] - self.weights[1]) * share]
     }
 }
 
@@ -91,7 +101,7 @@ fn next_nudge<S: Simd>(outlook: &Outlook<S>, advice: &Advice<S>, seconds: Wide<S
         wanted = on_track(wanted, mix([line, left, right], outlook.weights), [edges[0], edges[1]], margin);
     }
     let moved = outlook.nudge + (wanted - outlook.nudge).within(NUDGING * outlook.width * seconds);
-    on_track(moved, outlook.mark.offset, outlook.road().edges, margin).flushed()
+    on_track(moved, outlook.mark.offset, outlook.road().edges, margin)
 }
 
 /// A nudge from a route at `offset`, cut down to keep a `margin` from the edges.

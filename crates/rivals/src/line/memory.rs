@@ -10,6 +10,7 @@ use super::errands::Errands;
 use super::lane::Lane;
 use super::mood::Mood;
 use super::recovery::Trouble;
+use super::tactics::Resolve;
 
 columns! {
     /// A crew's memory by name. All of it is zero when an episode starts. Snapshots hold it, so add only at the end.
@@ -22,8 +23,7 @@ columns! {
         pub mood: Mood,
         pub duel: Duel,
         pub errands: Errands,
-        /// How far the traffic holds its acceleration under the size of its braking.
-        pub restraint: Lanes,
+        pub resolve: Resolve,
     }
 }
 

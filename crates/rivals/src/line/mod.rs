@@ -1,8 +1,9 @@
 //! The `line` driver.
 //!
-//! `routes` say where to be and how fast: a driver's own line, mixed with two passing lanes. Its `mood` makes that
-//! wander. `traffic` says how hard it is safe to go and which lane keeps clear, `duel` and `errands` add what it wants,
-//! and `lane` moves it over. `control` steers and presses the pedals, and `recovery` takes over when the car is stuck.
+//! `routes` say where to be: a driver's own line, mixed with two passing lanes. `speed` says how fast, and `mood` makes
+//! both wander. `tactics` looks round: `traffic` says how hard it is safe to go and which lane keeps clear, `duel` and
+//! `errands` add what the driver wants, and `lane` moves it over. `control` steers and presses the pedals, and
+//! `recovery` takes over when the car is stuck.
 //!
 //! Each step works on eight drivers of one race at once, so a choice is a mask and not a branch.
 
@@ -16,7 +17,9 @@ mod neighbour;
 mod plan;
 pub mod recovery;
 pub mod routes;
-pub mod tracking;
+mod speed;
+mod tactics;
+mod tracking;
 mod traffic;
 
 use std::sync::Arc;
@@ -25,7 +28,7 @@ use arrayvec::ArrayVec;
 use control::{Aim, Controller};
 use hairpin_base::simd::{Columns, LANES, Lanes, Simd, Wide, dispatch};
 use hairpin_base::{Result, ensure};
-use hairpin_env::driver::{Briefs, Crew, Pilot, Presence, SKILL_COST, View};
+use hairpin_env::driver::{Cars, Crew, Pilot, Presence, View};
 use hairpin_line::parts::{Corridor, Effort, Path};
 use hairpin_line::{RacingLine, reference_margin};
 use hairpin_race::{MAX_CARS, MAX_TRAFFIC};
@@ -37,27 +40,16 @@ use neighbour::{Outlook, Sightings, load};
 use plan::Mark;
 use recovery::{MANOEUVRE, Plight, WAYWARD};
 use routes::{Routes, Site};
+use tactics::Situation;
 use tracking::Tracking;
-use traffic::Advice;
 
-/// The share of a lap's time that going from 1 to 0 in pace alone adds. Braking and consistency add the rest of a
-/// skill's cost.
-const PACE_COST: f32 = 0.117;
 /// The shares of the cornering, and of the braking in a straight line, that the best driver keeps in hand.
 const CORNERING_RESERVE: f32 = 0.01;
 const BRAKING_RESERVE: f32 = 0.022;
 /// A driver that keeps more than this share of its braking in hand in a turn is better off on a line of its own.
 const OWN_LINE_RESERVE: f32 = 0.2;
-/// The share of the tarmac's grip that a driver counts on beyond the kerbs.
-const RUN_OFF_GRIP: f32 = 0.55;
-/// The share of its speed that a driver gives up between routes, where nobody has worked the speeds out.
-const MIXTURE_RESERVE: f32 = 0.014;
-/// And for each width that it is well off its route.
-const OFF_ROUTE_RESERVE: f32 = 0.13;
-/// M/s² a second by which it comes off the brakes once the road ahead is clear.
-const RELEASE: f32 = 124.0;
-/// A driver that has misjudged a corner takes it at this multiple of the limit.
-const RECKLESSNESS: f32 = 1.06;
+/// Decisions at the wheel for each look at the traffic.
+const STEERS_A_LOOK: u32 = 2;
 /// A civilian's share of a racer's speed in corners, and its speed limit in car lengths a second.
 const TOURING_TEMPO: f32 = 0.55;
 const TOURING_SPEED: f32 = 5.0;
@@ -104,159 +96,93 @@ impl LineDriver {
 
     #[inline(always)]
     fn drive_with<S: Simd>(&self, simd: S, view: &View, crews: &mut [Crew]) {
-        let routes = self.routes();
-        let shift = [0, 1].map(|axis| (view.origin[axis] - routes.origin[axis]) as f32);
+        let looks = view.tick.is_multiple_of(STEERS_A_LOOK * self.period());
         let (mut sites, mut field) = (ArrayVec::<_, BLOCKS>::new(), ArrayVec::<_, BLOCKS>::new());
         for (block, cars) in view.cars.iter().enumerate() {
-            sites.push(routes.at(cars.s.load(simd)));
-            field.push(Sightings::new(cars, shift, &sites[block]));
+            sites.push(self.routes().at(cars.s.load(simd)));
+            if looks {
+                field.push(Sightings::new(cars, self.position(simd, view, cars), &sites[block]));
+            }
         }
         for crew in crews {
-            self.decide(view, &field, &sites[crew.block], crew);
+            self.decide(view, looks.then_some(&field), &sites[crew.block], crew);
         }
     }
 
+    /// Given the `field`, the drivers look at it first.
     #[inline(always)]
-    fn decide<S: Simd>(&self, view: &View, field: &[Sightings], site: &Site<S>, crew: &mut Crew) {
+    fn decide<S: Simd>(&self, view: &View, field: Option<&[Sightings]>, site: &Site<S>, crew: &mut Crew) {
         let Crew { block, seated, briefs, memory, commands } = crew;
         let (controller, simd, me) = (&self.craft.0, site.road.speed.simd(), &view.cars[*block]);
         let (memory, seconds) = (Memory::named(memory), controller.period as f32 * TICK);
         let seats = Lanes::each(|lane| if seated[lane] { (*block * LANES + lane) as f32 } else { -1.0 }).load(simd);
-        let position = load(simd, &field[*block].position);
-        for lane in memory.started.load(simd).is(0.0).lanes() {
-            memory.lane.copy_lane(&Lane::under(me, position, site), lane);
-            memory.started[lane] = 1.0;
+        let (position, [length, width]) = (self.position(simd, view, me), self.size);
+        let newcomers = memory.started.load(simd).is(0.0);
+        if newcomers.any() {
+            let under = Lane::under(me, position, site);
+            newcomers.lanes().for_each(|lane| memory.lane.copy_lane(&under, lane));
+            memory.started = Lanes::splat(1.0);
         }
-        memory.mood.pass(seconds, seats, briefs, &view.random);
 
         let (weights, nudge) = (memory.lane.weights(memory.mood.drift.load(simd)), memory.lane.nudge.load(simd));
         let (mark, mut condition) = (Mark::mixture(&site.marks, weights), briefs.condition);
-        condition.grip = (self.surface(me.offset.load(simd), site) * condition.grip).store();
-        let (tempo, allowance) = (self.tempo(simd, briefs, memory), controller.allowance(&condition, mark.ceiling));
-        let (tracking, [braking, wings]) = (Tracking::new(me, position, &mark), controller.braking(simd, &condition));
-        let ([length, width], routes, pace) = (self.size, self.routes(), tempo * allowance);
-        let is_racer = Wide::new(simd, f32::from(self.is_civilian)).is(0.0);
-        let outlook = Outlook {
-            me,
-            position,
-            is_racer,
-            length,
-            width,
-            routes,
-            site,
-            weights,
-            nudge,
-            mark,
-            tracking,
-            pace,
-            braking,
-            wings,
-        };
+        condition.grip = (speed::surface(me.offset.load(simd), &site.road, width) * condition.grip).store();
+        let racing = speed::tempo(memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble));
+        let tempo = if self.is_civilian { Wide::new(simd, TOURING_TEMPO) } else { racing };
+        let (allowance, tracking) =
+            (controller.allowance(&condition, mark.ceiling), Tracking::new(me, position, &mark));
+        let (routes, pace, [braking, wings]) = (self.routes(), tempo * allowance, controller.braking(simd, &condition));
+        let outlook =
+            Outlook { me, position, length, width, routes, site, weights, nudge, mark, tracking, pace, braking, wings };
+        if let Some(field) = field {
+            let (seconds, is_civilian) = (STEERS_A_LOOK as f32 * seconds, self.is_civilian);
+            tactics::consider(&outlook, &Situation { view, field, seats, briefs, is_civilian, seconds }, memory);
+        }
+        memory.lane.advance(simd, seconds);
 
-        let (advice, uses_item) = self.consider(&outlook, (view, field), seats, briefs, memory);
-        memory.lane.shift(&outlook, &advice, seconds);
         // Following only part of a nudge's motion keeps a sudden one from unsettling the car.
-        let tracking = tracking.beside(nudge, (memory.lane.nudge - nudge) * (0.6 / seconds));
-
-        let is_wayward = tracking.course[0].lt(WAYWARD);
-        let top_speed = is_wayward.select(MANOEUVRE * length, self.top_speed(tempo));
-        let cornering = self.cornering(&outlook, &tracking, allowance, briefs, memory, &advice);
-        // A car ahead that is in the way at one moment and not the next would otherwise have the pedals chatter.
-        let restraint = (braking - advice.acceleration)
-            .max(memory.restraint.load(simd) - RELEASE * seconds)
-            .clamp(0.0, 4.0 * braking);
-        memory.restraint = restraint.store();
+        let tracking = tracking.beside(nudge, memory.lane.nudge_rate.load(simd) * 0.6);
         let acceleration =
-            cornering.min(tracking.reach(top_speed)).min(restraint.gt(0.0).select(braking - restraint, f32::MAX));
+            self.acceleration(&outlook, &tracking, [tempo, allowance], briefs.braking.load(simd), memory);
         let aim = Aim { mark: &mark, support: site.road.support, tracking, condition, acceleration, tempo };
         *commands = controller.command(me, &aim, &mut memory.effort);
-
         // A wheel that is turned in the air would throw the car on landing.
-        let is_flying = me.airborne.load(simd).gt(0.0);
-        commands.steer = (!is_flying).then(commands.steer).store();
+        commands.steer = me.airborne.load(simd).is(0.0).then(commands.steer).store();
         commands.throttle = (!memory.mood.is_fumbling(simd)).then(commands.throttle).store();
-        (commands.item, commands.trick) = (uses_item, me.airborne);
-        let is_eager = seats.gt(-0.5) & !advice.is_waiting & !me.presence.load(simd).is(Presence::Absent);
+        (commands.item, commands.trick) = (memory.resolve.uses_item, me.airborne);
+
+        let is_there = seats.gt(-0.5) & !me.presence.load(simd).is(Presence::Absent);
+        let (is_eager, is_wayward) =
+            (is_there & memory.resolve.is_waiting.load(simd).is(0.0), tracking.course[0].lt(WAYWARD));
         let plight = Plight { astray: tracking.astray(Wide::new(simd, length)), is_wayward, is_eager };
         memory.trouble.recover(view, *block, &plight, seconds, commands);
         memory.keep_finite(simd);
     }
 
-    /// What to do about everything on the road, and who uses an item now.
+    /// The least of what the corners, the driver's top speed and the traffic allow.
     #[inline(always)]
-    fn consider<S: Simd>(
-        &self,
-        outlook: &Outlook<S>,
-        (view, field): (&View, &[Sightings]),
-        seats: Wide<S>,
-        briefs: &Briefs,
-        Memory { mood, duel, errands, .. }: &mut Memory,
-    ) -> (Advice<S>, Lanes) {
-        let (is_racing, seconds) =
-            (outlook.me.presence.load(seats.simd()).is(Presence::Racing), self.period() as f32 * TICK);
-        let (mut advice, scan) = outlook.scan(view, field, seats, &duel.intent(briefs, mood, is_racing, seats));
-        duel.fight(outlook, (field, &scan), (briefs, mood), seconds, &mut advice);
-        if self.is_civilian {
-            advice.lanes[1] = advice.lanes[1] | !advice.lanes[0];
-        }
-        mood.has_company = (advice.is_crowded | scan.chaser.is_found()).then(1.0).store();
-        let uses_item = match view.branches {
-            [] => Lanes::default(),
-            _ => errands.run(outlook, (view, &scan), (briefs, mood), seconds, &mut advice),
-        };
-        (advice, uses_item)
-    }
-
-    /// A lesser driver drives the best one's lap in slow motion, which costs the same share on any track.
-    #[inline(always)]
-    fn tempo<S: Simd>(&self, simd: S, briefs: &Briefs, memory: &Memory) -> Wide<S> {
-        if self.is_civilian {
-            return Wide::new(simd, TOURING_TEMPO);
-        }
-        let lack = (1.0 - memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble)).max(0.0);
-        // Below 0 only pace is left to fall, so it carries a skill's whole cost.
-        1.0 / (1.0 + PACE_COST * lack + (SKILL_COST - PACE_COST) * (lack - 1.0).max(0.0))
-    }
-
-    #[inline(always)]
-    fn top_speed<S: Simd>(&self, tempo: Wide<S>) -> Wide<S> {
-        (tempo * (1.002 * self.craft.0.limits.top_speed())).min(if self.is_civilian {
-            TOURING_SPEED * self.size[0]
-        } else {
-            f32::MAX
-        })
-    }
-
-    /// The acceleration that keeps to the speed at which each driver means to take the corners ahead.
-    #[inline(always)]
-    fn cornering<S: Simd>(
+    fn acceleration<S: Simd>(
         &self,
         outlook: &Outlook<S>,
         tracking: &Tracking<S>,
-        allowance: Wide<S>,
-        briefs: &Briefs,
-        memory: &Memory,
-        advice: &Advice<S>,
+        [tempo, allowance]: [Wide<S>; 2],
+        braking_skill: Wide<S>,
+        Memory { mood, resolve, .. }: &Memory,
     ) -> Wide<S> {
-        let (mark, simd, [timid, timid_rate]) = (&outlook.mark, allowance.simd(), outlook.road().timid);
-        let widths_off = (tracking.error.abs() + outlook.nudge.abs()) * (1.0 / outlook.width);
-        let mixed = (4.0 * (outlook.weights[0] + outlook.weights[1])).min(1.0);
-        let doubt = MIXTURE_RESERVE * mixed + OFF_ROUTE_RESERVE * (widths_off - 0.6).clamp(0.0, 2.0);
-        let confidence = 1.0 - doubt * (1.5 - outlook.road().clear).clamp(0.0, 1.0);
+        let speed_limit = if self.is_civilian { TOURING_SPEED * outlook.length } else { f32::MAX };
+        let top_speed = (tempo * (1.002 * self.craft.0.limits.top_speed())).min(speed_limit);
+        let top_speed = tracking.course[0].lt(WAYWARD).select(MANOEUVRE * outlook.length, top_speed);
         // Nobody is careless with a car just ahead.
-        let is_reckless = memory.mood.is_reckless.load(simd).gt(0.0) & !advice.is_crowded;
-        let timidity = (!is_reckless).then(1.0 - briefs.braking.load(simd));
-        let pace = is_reckless.select(RECKLESSNESS * allowance, outlook.pace) * confidence;
-        let share = 1.0 + (timid - 1.0) * timidity;
-        let rate = mark.ceiling_rate * share.squared() + timid_rate * timidity;
-        tracking.chase(mark.ceiling * share * pace, rate * pace.squared())
+        let is_reckless = mood.is_reckless.load(tempo.simd()).gt(resolve.is_crowded);
+        let cornering = speed::cornering(outlook, tracking, allowance, braking_skill, is_reckless);
+        cornering.min(tracking.reach(top_speed)).min(resolve.acceleration(outlook.braking))
     }
 
-    /// The share of the tarmac's grip that cars have at these offsets.
+    /// Where some cars are, as the routes count it.
     #[inline(always)]
-    fn surface<S: Simd>(&self, offset: Wide<S>, site: &Site<S>) -> Wide<S> {
-        let beyond = (offset - site.road.edges[0]).max(site.road.edges[1] - offset) * (1.0 / self.size[1]);
-        1.0 - (1.0 - RUN_OFF_GRIP) * (beyond - 0.1).clamp(0.0, 1.0)
+    fn position<S: Simd>(&self, simd: S, view: &View, cars: &Cars) -> [Wide<S>; 2] {
+        let ([east, north], origin) = (load(simd, &cars.position), self.routes().origin);
+        [east + (view.origin[0] - origin[0]) as f32, north + (view.origin[1] - origin[1]) as f32]
     }
 }
 

@@ -43,20 +43,18 @@ columns! {
         pub is_defensive: Lanes,
         pub is_hostile: Lanes,
         pub is_alert: Lanes,
-        /// Whether another car was near at the last decision.
-        pub has_company: Lanes,
     }
 }
 
 impl Mood {
     /// Lets `seconds` go by for the drivers in `seats`, where -1 is nobody.
     #[inline(always)]
-    pub fn pass<S: Simd>(&mut self, seconds: f32, seats: Wide<S>, briefs: &Briefs, random: &Stream) {
+    pub fn pass<S: Simd>(&mut self, seconds: f32, seats: Wide<S>, briefs: &Briefs, company: &Lanes, random: &Stream) {
         let (simd, numbers) = (seats.simd(), seats.store());
         self.left = (self.left.load(simd) - seconds).max(0.0).store();
         self.fumble = (self.fumble.load(simd) - seconds).max(0.0).store();
         for lane in (self.left.load(simd).is(0.0) & seats.gt(-0.5)).lanes() {
-            self.draw(lane, briefs, random.named("mood").numbered(numbers[lane] as u64));
+            self.draw(lane, briefs, company[lane], random.named("mood").numbered(numbers[lane] as u64));
         }
         self.drift = self.drift.load(simd).towards(self.heading_for, seconds / DRIFT_TIME).flushed().store();
     }
@@ -67,7 +65,7 @@ impl Mood {
     }
 
     #[inline(never)]
-    fn draw(&mut self, lane: usize, briefs: &Briefs, random: Stream) {
+    fn draw(&mut self, lane: usize, briefs: &Briefs, company: f32, random: Stream) {
         let mut random = random.numbered(self.draws[lane] as u64);
         self.left[lane] = random.uniform(SPELL[0], SPELL[1]) as f32;
         let mut chance = || random.uniform(0.0, 1.0) as f32;
@@ -78,7 +76,7 @@ impl Mood {
         let kind = (3.0 * chance()) as u32;
         let [is_reckless, fumbles, misses_apex] = [0, 1, 2].map(|which| errs && kind == which);
 
-        let drift = DRIFT * lack + COMPANY_DRIFT * self.has_company[lane];
+        let drift = DRIFT * lack + COMPANY_DRIFT * company;
         self.heading_for[lane] = if misses_apex { sway.signum() } else { sway * drift };
         self.wobble[lane] = WOBBLE * lack * wobble;
         self.fumble[lane] = FUMBLE * f32::from(fumbles);

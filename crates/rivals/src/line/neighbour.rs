@@ -20,6 +20,7 @@ columns! {
         pub presence: Lanes,
         distance: Lanes,
         target: Lanes,
+        push: Lanes,
         /// East and north, as the routes count them.
         pub position: [Lanes; 2],
         velocity: [Lanes; 2],
@@ -40,8 +41,6 @@ columns! {
 pub struct Outlook<'a, S: Simd> {
     pub me: &'a Cars,
     pub position: Vector<S>,
-    /// Whether they were entered in the race, and are not traffic.
-    pub is_racer: Mask<S>,
     /// The car that they all have, in metres.
     pub length: f32,
     pub width: f32,
@@ -82,6 +81,8 @@ pub struct Neighbour<S: Simd> {
     pub touching: Wide<S>,
     /// M/s along the route and to its left.
     pub velocity: Vector<S>,
+    /// Its tyres' push forward over its mass, which its brake lights give away.
+    pub push: Wide<S>,
     /// Metres to spare in passing it on the left, and on the right.
     pub room: [Wide<S>; 2],
     /// Where it is, the speed that the driver would have on its line, and the most in each lane.
@@ -91,11 +92,9 @@ pub struct Neighbour<S: Simd> {
 }
 
 impl Sightings {
-    /// `shift` takes the cars' positions to the routes' origin.
     #[inline(always)]
-    pub fn new<S: Simd>(cars: &Cars, shift: [f32; 2], site: &Site<S>) -> Self {
+    pub fn new<S: Simd>(cars: &Cars, position: Vector<S>, site: &Site<S>) -> Self {
         let (Site { marks, road }, simd) = (site, site.road.speed.simd());
-        let position = [cars.position[0].load(simd) + shift[0], cars.position[1].load(simd) + shift[1]];
         let velocity = rotated(load(simd, &cars.velocity), load(simd, &cars.facing));
         let (mut directions, mut errors) = ([[Lanes::default(); 3]; 2], [Lanes::default(); 3]);
         for (route, mark) in marks.iter().enumerate() {
@@ -109,6 +108,7 @@ impl Sightings {
             presence: cars.presence,
             distance: cars.distance,
             target: cars.target,
+            push: cars.push,
             position: [position[0].store(), position[1].store()],
             velocity: [velocity[0].store(), velocity[1].store()],
             facing: cars.facing,
@@ -183,6 +183,7 @@ impl<S: Simd> Outlook<'_, S> {
             beside: across - ours.error.towards(self.nudge, settled),
             touching,
             velocity,
+            push: read(&other.push),
             room: [left - needed, right - needed],
             speeds: [speeds[0] * self.pace, speeds[1] * self.pace, speeds[2] * self.pace],
             clear: read(&other.clear),

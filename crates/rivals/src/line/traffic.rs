@@ -31,6 +31,9 @@ const CLEARANCE: f32 = 0.19;
 /// The gap that is left behind another car: in lengths, and more in seconds.
 const HEADWAY_GAP: f32 = 0.18;
 const HEADWAY_TIME: f32 = 0.03;
+/// M/s² for each m/s that a driver is over a safe speed, and the share of the braking ahead that it copies at once.
+const FOLLOWING_GAIN: f32 = 8.0;
+const IMITATION: f32 = 0.8;
 /// A racer with this many seconds of straight left is trusted not to brake, and is closed on with this share of the
 /// driver's own braking.
 const TRUSTED: f32 = 2.0;
@@ -158,7 +161,7 @@ impl<S: Simd> Outlook<'_, S> {
             );
             self.heed(&other, zero + seat as f32, is_pressing, intent, (&mut advice, &mut scan));
         }
-        advice.acceleration = advice.acceleration.min(advice.is_waiting.select(self.tracking.reach(zero), far));
+        advice.acceleration = advice.acceleration.min(advice.is_waiting.select(self.match_speed(zero), far));
         (advice, scan)
     }
 
@@ -217,11 +220,17 @@ impl<S: Simd> Outlook<'_, S> {
         let run = theirs + (2.0 * RUN_UP * braking * (spare - HEADWAY_TIME * speed).max(0.0)).sqrt();
         let is_trusted = other.is_racing & theirs.gt(0.7 * other.speeds[0]) & run.gt(theirs);
         let trust = is_trusted.then((other.clear * (2.0 / TRUSTED) - 1.0).clamp(0.0, 1.0));
-        let rate = braking * (theirs - speed).min(0.0) / (speed + lag);
-        let following = self.tracking.chase(safe + (run - safe).max(0.0) * trust, rate);
+        let rate = (braking * (theirs - speed).min(0.0) + IMITATION * other.push * theirs) / (speed + lag);
+        let following = rate + self.match_speed(safe + (run - safe).max(0.0) * trust);
         // If the door is closing, it drops back.
         let is_squeezed = other.gap.lt(0.0) & other.beside.abs().gt(0.7 * other.touching);
-        is_squeezed.select(self.tracking.reach(DROPPING_BACK * theirs).max(-0.6 * braking), following)
+        is_squeezed.select(self.match_speed(DROPPING_BACK * theirs).max(-0.6 * braking), following)
+    }
+
+    /// The acceleration that closes on a speed, gently enough to hold until the next look at the traffic.
+    #[inline(always)]
+    pub fn match_speed(&self, speed: Wide<S>) -> Wide<S> {
+        FOLLOWING_GAIN * (speed - self.tracking.speed)
     }
 
     /// Whether a car is to one side, and level with the driver or soon to be.

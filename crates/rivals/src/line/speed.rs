@@ -1,0 +1,57 @@
+//! How fast a driver means to go, traffic aside.
+
+use hairpin_base::simd::{Mask, Simd, Wide};
+use hairpin_env::driver::SKILL_COST;
+
+use super::neighbour::Outlook;
+use super::routes::Road;
+use super::tracking::Tracking;
+
+/// The share of a lap's time that going from 1 to 0 in pace alone adds. Braking and consistency add the rest of a
+/// skill's cost.
+const PACE_COST: f32 = 0.117;
+/// The share of the tarmac's grip that a driver counts on beyond the kerbs.
+const RUN_OFF_GRIP: f32 = 0.55;
+/// The share of its speed that a driver gives up between routes, where nobody has worked the speeds out.
+const MIXTURE_RESERVE: f32 = 0.014;
+/// And for each width that it is well off its route.
+const OFF_ROUTE_RESERVE: f32 = 0.13;
+/// A driver that has misjudged a corner takes it at this multiple of the limit.
+const RECKLESSNESS: f32 = 1.06;
+
+/// A lesser driver drives the best one's lap in slow motion, which costs the same share on any track.
+#[inline(always)]
+pub fn tempo<S: Simd>(pace: Wide<S>) -> Wide<S> {
+    let lack = (1.0 - pace).max(0.0);
+    // Below 0 only pace is left to fall, so it carries a skill's whole cost.
+    1.0 / (1.0 + PACE_COST * lack + (SKILL_COST - PACE_COST) * (lack - 1.0).max(0.0))
+}
+
+/// The share of the tarmac's grip that cars of this `width` have at these offsets.
+#[inline(always)]
+pub fn surface<S: Simd>(offset: Wide<S>, road: &Road<S>, width: f32) -> Wide<S> {
+    let beyond = (offset - road.edges[0]).max(road.edges[1] - offset) * (1.0 / width);
+    1.0 - (1.0 - RUN_OFF_GRIP) * (beyond - 0.1).clamp(0.0, 1.0)
+}
+
+/// The acceleration that keeps to the speed at which each driver means to take the corners ahead, given its skill at
+/// `braking`. Its car could take them at `allowance` times the plan's.
+#[inline(always)]
+pub fn cornering<S: Simd>(
+    outlook: &Outlook<S>,
+    tracking: &Tracking<S>,
+    allowance: Wide<S>,
+    braking: Wide<S>,
+    is_reckless: Mask<S>,
+) -> Wide<S> {
+    let (mark, [timid, timid_rate]) = (&outlook.mark, outlook.road().timid);
+    let widths_off = (tracking.error.abs() + outlook.nudge.abs()) * (1.0 / outlook.width);
+    let mixed = (4.0 * (outlook.weights[0] + outlook.weights[1])).min(1.0);
+    let doubt = MIXTURE_RESERVE * mixed + OFF_ROUTE_RESERVE * (widths_off - 0.6).clamp(0.0, 2.0);
+    let confidence = 1.0 - doubt * (1.5 - outlook.road().clear).clamp(0.0, 1.0);
+    let pace = is_reckless.select(RECKLESSNESS * allowance, outlook.pace) * confidence;
+    let timidity = (!is_reckless).then(1.0 - braking);
+    let share = 1.0 + (timid - 1.0) * timidity;
+    let rate = mark.ceiling_rate * share.squared() + timid_rate * timidity;
+    tracking.chase(mark.ceiling * share * pace, rate * pace.squared())
+}
