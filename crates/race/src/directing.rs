@@ -5,8 +5,8 @@ use hairpin_base::simd::Lanes;
 use hairpin_env::driver::{Director, Handicap, Manner, Standing};
 use hairpin_vehicle::TICK;
 
-use crate::Venue;
 use crate::pack::Pack;
+use crate::{MAX_CARS, Venue};
 
 /// Ticks between a director's decisions.
 const PERIOD: u32 = 6;
@@ -25,6 +25,7 @@ columns! {
         pub grip: Lanes,
         pub manner: Lanes,
         pub target: Lanes,
+        pub trim: Lanes,
         pub freedom: Lanes,
     }
 }
@@ -37,6 +38,7 @@ impl Handicaps {
             grip: self.grip[lane],
             manner: Manner::numbered(self.manner[lane]),
             target: self.target[lane],
+            trim: self.trim[lane],
             freedom: self.freedom[lane],
         }
     }
@@ -44,7 +46,7 @@ impl Handicaps {
     fn set(&mut self, lane: usize, handicap: Handicap) {
         (self.skill[lane], self.power[lane], self.grip[lane]) = (handicap.skill, handicap.power, handicap.grip);
         self.manner[lane] = handicap.manner.into();
-        (self.target[lane], self.freedom[lane]) = (handicap.target, handicap.freedom);
+        (self.target[lane], self.trim[lane], self.freedom[lane]) = (handicap.target, handicap.trim, handicap.freedom);
     }
 }
 
@@ -54,18 +56,19 @@ pub fn direct(pack: &mut Pack, lane: usize, venue: &Venue, director: &dyn Direct
     if !(tick as u32).is_multiple_of(PERIOD) {
         return;
     }
+    let (covered, rivals, mut leads) = (pack.distance(0, lane), &venue.racers()[1..], [0.0; MAX_CARS]);
+    (0..rivals.len()).for_each(|rival| leads[rival] = (pack.distance(1 + rival, lane) - covered) as f32);
     let mut standing = Standing {
-        covered: pack.distance(0, lane),
+        leads: &leads[..rivals.len()],
+        covered,
         line: pack.marshal.line[lane].into(),
         race: pack.race_length(lane),
         seconds: tick * TICK,
         player_erring: is_erring(pack, lane, venue),
         ..Standing::default()
     };
-    for (seat, rival) in venue.seats.iter().enumerate().skip(1).filter(|(_, seat)| !seat.civilian) {
-        (standing.rival, standing.skill) = (seat - 1, rival.skills.pace);
-        standing.lead = (pack.distance(seat, lane) - standing.covered) as f32;
-        let runner = &mut pack.runners[seat];
+    for (rival, (seat, runner)) in rivals.iter().zip(&mut pack.runners[1..]).enumerate() {
+        (standing.rival, standing.skill) = (rival, seat.skills.pace);
         let handicap = director.direct(&standing, runner.handicap.get(lane), PERIOD as f32 * TICK);
         runner.handicap.set(lane, handicap);
         let items = venue.arcade.as_ref().map_or(1.0, |arcade| runner.kit.power(lane, arcade));

@@ -11,13 +11,13 @@ pub trait Director: Send + Sync {
 
 /// Where one rival stands against the player.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Standing {
+pub struct Standing<'a> {
     /// Which rival it is, from 0 at the front of the grid.
     pub rival: usize,
     /// Its own skill at pace, before any shift.
     pub skill: f32,
-    /// Metres by which it leads the player; negative when it is behind.
-    pub lead: f32,
+    /// Metres by which each rival leads the player; negative when it is behind.
+    pub leads: &'a [f32],
     /// Metres of the race that the player has covered.
     pub covered: f64,
     /// The `s` that those are counted from.
@@ -43,6 +43,8 @@ pub struct Handicap {
     pub manner: Manner,
     /// The lead over the player that it is aiming for, in metres.
     pub target: f32,
+    /// The part of the pull that has built up over time.
+    pub trim: f32,
     /// Seconds for which it is still let off its role.
     pub freedom: f32,
 }

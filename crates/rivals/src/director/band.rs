@@ -1,5 +1,7 @@
 //! The rubber band itself: from where a rival is against its point, to its handicap.
 
+use std::ops::Range;
+
 use hairpin_env::driver::{Director, Handicap, Manner, Standing};
 use hairpin_line::RacingLine;
 use hairpin_track::Track;
@@ -10,9 +12,12 @@ use super::timetable::Timetable;
 
 /// Car lengths between the points of the rivals in a group, so that they do not all want one spot.
 const SPACING: f32 = 3.0;
-/// A racer's point is moved this many lengths clear of the player. One that aimed any nearer would never speed up for
-/// a player who had caught it, and the two would hold each other up.
-const CLEARING: f32 = 4.0;
+/// When a group of racers has fallen behind its point, those that can move up by this many times the shortfall, and by
+/// at most this many lengths. Ground that is lost in a hairpin's queue is slow to win back.
+const COVER: f32 = 3.5;
+const MOST_COVER: f32 = 9.0;
+/// No more than this much pull builds up, so that a rival that is far out of place does not overshoot.
+const TRIM_PULL: f32 = 0.15;
 /// Seconds after the player's mistake for which a stalker is let loose.
 const POUNCE: f32 = 12.0;
 
@@ -20,8 +25,8 @@ const POUNCE: f32 = 12.0;
 #[derive(Debug)]
 pub struct Band {
     script: Script,
-    /// Each rival's group, and the metres by which its own point is ahead of that group's.
-    places: Vec<(usize, f32)>,
+    /// Each rival's group, and who else is in that.
+    places: Vec<(usize, Range<usize>)>,
     timetable: Timetable,
     car_length: f32,
 }
@@ -36,69 +41,89 @@ impl Band {
             script.groups.iter().enumerate().flat_map(|(index, group)| vec![index; group.count]).collect();
         let group_of = |rival: usize| seats.get((2 * rival + 1) * seats.len() / (2 * rivals)).copied().unwrap_or(0);
         let place = |rival: usize| {
-            let (index, group) = (group_of(rival), &script.groups[group_of(rival)]);
-            let ahead = (0..rival).filter(|&other| group_of(other) == index).count() as f32;
-            let behind = (rival + 1..rivals).filter(|&other| group_of(other) == index).count() as f32;
-            // Racers spread evenly about the point. The rest queue on its far side from the player.
-            let steps = match group.role {
-                _ if group.count == 0 => 0.0,
-                Role::Racer => 0.5 * (behind - ahead),
-                Role::Teaser => behind,
-                Role::Stalker | Role::Backmarker => -ahead,
+            let count = |is_counted: fn(&usize, &usize) -> bool| {
+                (0..rivals).filter(|&other| is_counted(&group_of(other), &group_of(rival))).count()
             };
-            (index, steps * SPACING * car.length)
+            (group_of(rival), count(usize::lt)..count(usize::le))
         };
         let places = (0..rivals).map(place).collect();
         Self { script, places, car_length: car.length, timetable: Timetable::new(track, reference, car.length.into()) }
     }
 
-    /// A group's point in metres, and by how many a rival is ahead of it.
+    /// Metres by which a rival's own point is ahead of its group's. Racers spread evenly about that, and the rest queue
+    /// on its far side from the player.
+    fn offset(&self, rival: usize) -> f32 {
+        let (group, members) = &self.places[rival];
+        let (ahead, behind) = ((rival - members.start) as f32, (members.end - 1 - rival) as f32);
+        let steps = match &self.script.groups[*group] {
+            Group { count: 0, .. } => 0.0,
+            Group { role: Role::Racer, .. } => 0.5 * (behind - ahead),
+            Group { role: Role::Teaser, .. } => behind,
+            Group { role: Role::Stalker | Role::Backmarker, .. } => -ahead,
+        };
+        steps * SPACING * self.car_length
+    }
+
+    /// A group's point in metres, and by how many each of some `leads` is ahead of it.
     ///
     /// A point that moves is exact in metres at each of its steps. In between, it is held as a time.
-    fn aim(&self, Group { points, role, .. }: &Group, standing: &Standing, share: f64) -> (f32, f32) {
+    fn aim(
+        &self,
+        Group { points, role, .. }: &Group,
+        standing: &Standing,
+        share: f64,
+        leads: [f32; 2],
+    ) -> (f32, [f32; 2]) {
         let script = &self.script;
         let fitted = if standing.race > 0.0 { (standing.race as f32 / script.full_distance).min(1.0) } else { 1.0 };
         let scale = script.scale.unwrap_or(fitted);
         let seconds = |from: f64, metres: f32| {
             self.timetable.at(standing.line + from + f64::from(metres)) - self.timetable.at(standing.line + from)
         };
-        let lead = seconds(standing.covered, standing.lead);
+        let early =
+            |due: f64| leads.map(|lead| ((seconds(standing.covered, lead) - due) * self.timetable.mean_speed()) as f32);
         if let [point] = points[..] {
-            let lead = if *role == Role::Racer { (lead * self.timetable.mean_speed()) as f32 } else { standing.lead };
-            return (scale * point, lead - scale * point);
+            let leads = if *role == Role::Racer { early(0.0) } else { leads };
+            return (scale * point, leads.map(|lead| lead - scale * point));
         }
         let steps = (points.len() - 1) as f64;
         let before = ((share * steps) as usize).min(points.len() - 2);
         let [from, to] =
             [before, before + 1].map(|step| seconds(standing.race * step as f64 / steps, scale * points[step]));
         let part = share * steps - before as f64;
-        let early = lead - (from + (to - from) * part);
-        let point = points[before] + (points[before + 1] - points[before]) * part as f32;
-        (scale * point, (early * self.timetable.mean_speed()) as f32)
+        (
+            scale * (points[before] + (points[before + 1] - points[before]) * part as f32),
+            early(from + (to - from) * part),
+        )
     }
 
     /// From -1, with the most taken away, to 1, with the most help.
-    fn pull(&self, excess: f32, share: f64) -> f32 {
-        let Script { dead_zone, ease_off, behind, ahead, .. } = self.script;
+    fn pull(&self, excess: f32) -> f32 {
+        let Script { dead_zone, behind, ahead, .. } = self.script;
         let (beyond, ramp) = (excess.abs() - dead_zone, if excess < 0.0 { behind.ramp } else { ahead.ramp });
-        let fade = if ease_off > 0.0 { ((1.0 - share as f32) / ease_off).min(1.0) } else { 1.0 };
-        if beyond > 0.0 { -(fade * (beyond / ramp).min(1.0)).copysign(excess) } else { 0.0 }
+        if beyond > 0.0 { -(beyond / ramp).min(1.0).copysign(excess) } else { 0.0 }
     }
 }
 
 impl Director for Band {
     fn direct(&self, standing: &Standing, current: Handicap, elapsed: f32) -> Handicap {
-        let (script, (group, own)) = (&self.script, self.places[standing.rival]);
-        let group = &script.groups[group];
+        let (script, (group, members)) = (&self.script, &self.places[standing.rival]);
+        let (group, own, fellows) =
+            (&script.groups[*group], self.offset(standing.rival), &standing.leads[members.clone()]);
         let share = if standing.race > 0.0 { (standing.covered / standing.race).clamp(0.0, 1.0) } else { 0.0 };
         let is_provoked = group.role == Role::Stalker && standing.player_erring;
         let freedom = if is_provoked { POUNCE } else { (current.freedom - elapsed).max(0.0) };
-        let (point, excess) = self.aim(group, standing, share);
+        let leads = [standing.leads[standing.rival], fellows.iter().sum::<f32>() / fellows.len() as f32];
+        let (point, [excess, group_excess]) = self.aim(group, standing, share, leads);
         // Let loose, a stalker aims as far ahead of the player as it was behind.
         let target = if freedom > 0.0 { -(point + own) } else { point + own };
-        let clearing = if group.role == Role::Racer { CLEARING * self.car_length } else { 0.0 };
-        let excess = excess + point - target - (clearing - 0.25 * target.abs()).max(0.0).copysign(target + 0.1);
-        let pull = self.pull(excess, share);
+        let cover = (-COVER * group_excess).clamp(0.0, MOST_COVER * self.car_length);
+        let pull = self.pull(excess + point - target - if group.role == Role::Racer { cover } else { 0.0 });
+        // Only what is taken away builds up. Help would build up in every traffic jam, and overshoot after it.
+        let growth = if script.settling > 0.0 { pull.max(-TRIM_PULL) * elapsed / script.settling } else { 0.0 };
+        let trim = (current.trim + growth).clamp(-1.0, 0.0);
+        let fade = if script.ease_off > 0.0 { ((1.0 - share as f32) / script.ease_off).min(1.0) } else { 1.0 };
+        let pull = fade * (pull + trim).max(-1.0);
 
         let haste = if elapsed < script.response { elapsed / script.response } else { f32::MAX };
         let follow = |current: f32, cap: fn(&Pull) -> f32| {
@@ -119,6 +144,7 @@ impl Director for Band {
             grip: follow(current.grip, |pull| pull.grip),
             manner,
             target,
+            trim,
             freedom,
         }
     }

@@ -34,6 +34,9 @@ pub struct Script {
     pub(super) dead_zone: f32,
     /// The least number of seconds in which an effect can go from nothing to its cap.
     pub(super) response: f32,
+    /// Seconds in which a steady pull on a rival that is ahead doubles, so that it settles on its point and not beyond
+    /// it. With 0 it never does.
+    pub(super) settling: f32,
     /// Seconds at the start in which every rival has full skill.
     pub(super) flat_out: f32,
     /// The last share of the race, over which the band fades to nothing.
@@ -164,6 +167,7 @@ impl Script {
     fn check(&self) -> Result<()> {
         check_range("dead_zone", self.dead_zone, 0.0..=MAX_METRES)?;
         check_range("response", self.response, 0.0..=600.0)?;
+        check_range("settling", self.settling, 0.0..=600.0)?;
         check_range("flat_out", self.flat_out, 0.0..=600.0)?;
         check_range("ease_off", self.ease_off, 0.0..=1.0)?;
         check_range("least_skill", self.least_skill, -20.0..=1.0)?;

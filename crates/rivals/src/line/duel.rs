@@ -103,7 +103,13 @@ impl Duel {
         self.reply = reply.store();
         self.hurry = (self.hurry.load(simd) - seconds).max(0.0).store();
         let nerve = briefs.pace.load(simd).max(0.0).squared().max(briefs.aggression);
-        self.concede(outlook, scan, (fights & !(keeps_order & scan.is_outranked)).then(nerve), seconds, advice);
+        self.concede(
+            outlook,
+            scan,
+            fights.then(keeps_order.select((!scan.is_outranked).then(1.0), nerve)),
+            seconds,
+            advice,
+        );
         if scan.quarry.is_found().any() {
             let quarry = look_at(outlook, field, &scan.quarry);
             attack(outlook, &quarry, scan, [reply.gt(0.0), keeps_order & quarry.is_favoured], advice);
