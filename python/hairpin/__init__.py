@@ -8,13 +8,14 @@ import gymnasium
 from hairpin._core import VERSION as _VERSION
 from hairpin._envs import EndReason
 from hairpin._evaluation import Report, evaluate
+from hairpin._ladder import Ladder, ladder
 from hairpin._policy import Policy
 from hairpin._track import RacingLine, Track
 from hairpin._training import train
 from hairpin.errors import HairpinError
 
 __version__ = _VERSION
-__all__ = ["EndReason", "HairpinError", "Policy", "RacingLine", "Report", "Track", "evaluate", "train"]
+__all__ = ["EndReason", "HairpinError", "Ladder", "Policy", "RacingLine", "Report", "Track", "evaluate", "ladder", "train"]
 
 for _name in ("TimeTrial", "Race"):
     gymnasium.register(

@@ -1,6 +1,6 @@
 """Racing a driver, and reporting how it did."""
 
-import copy
+import functools
 import json
 import os
 from collections.abc import Callable, Sequence
@@ -10,49 +10,80 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from hairpin import _core
-from hairpin._arrays import Doubles, Floats
+from hairpin._arrays import Doubles, Floats, PathLike, path_of
 from hairpin._envs import Flags, Info, TimeTrialVectorEnv
 from hairpin._options import Driver, Options, unseen
 from hairpin._policy import Policy
 from hairpin.errors import InputError
 
 AnyVectorEnv = VectorEnv[Any, Any, Any]
+Rows = list[dict[str, Any]]
 Wrapper = Callable[[AnyVectorEnv], AnyVectorEnv]
 
 
 class Report:
     """The results of an evaluation. Printed, it is a table."""
 
-    races: list[dict[str, Any]]
-    """A row for each race."""
+    def __init__(self, core: _core.Report) -> None:
+        self._core = core
 
-    def __init__(self, summary: dict[str, Any], races: list[dict[str, Any]], text: str) -> None:
-        self._summary, self.races, self._text = summary, races, text
+    @functools.cached_property
+    def races(self) -> Rows:
+        """A row for each race."""
+        return list(json.loads(self._core.races()))
+
+    @functools.cached_property
+    def classification(self) -> Rows:
+        """A row for each car in each race, in finishing order."""
+        return list(json.loads(self._core.classification()))
+
+    @functools.cached_property
+    def incidents(self) -> Rows:
+        """A row for each thing that the stewards or the arcade logged."""
+        return list(json.loads(self._core.incidents()))
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, with the version and the resolved settings: what ``hairpin eval --json`` prints."""
-        return copy.deepcopy(self._summary)
+        return dict(json.loads(self._core.summary()))
+
+    def compare(self, other: "Report") -> dict[str, dict[str, Any]]:
+        """Each mean and rate less that of another report on the same races: its ``difference`` and ``interval``."""
+        if not isinstance(other, Report):
+            raise InputError(f"a report can be compared with another Report, not a {type(other).__name__}")
+        return dict(json.loads(self._core.compare(other._core)))
+
+    def save(self, path: PathLike) -> None:
+        """Write a ``.json`` file with everything, a ``.csv`` file of the races, or a folder with every table too."""
+        self._core.save(path_of(path))
+
+    def plot(self, path: PathLike) -> None:
+        """Write a PNG image of each group's gap to the driver over the race, against its target."""
+        self._core.plot(path_of(path))
 
     def __repr__(self) -> str:
-        return self._text
+        return repr(self._core)
 
 
 def evaluate(driver: Driver, *, wrap: Wrapper | Sequence[Wrapper] | None = None, **options: Any) -> Report:
     """Race a driver, and report.
 
-    ``options`` are an environment's, with ``races`` (the total) and ``seed``. ``wrap`` puts Gymnasium vector wrappers
-    between the races and a Python driver or a policy, innermost first.
+    ``options`` are an environment's, with ``races`` (the total) and ``seed``. If the director has a band the races are
+    run again without it, unless ``band_off=False``. ``wrap`` puts Gymnasium vector wrappers between the races and a
+    Python driver or a policy, innermost first.
     """
     if not (wrap is None or callable(wrap) or isinstance(wrap, Sequence)):
         raise InputError(f"wrap must be a vector wrapper or a list of them, not {type(wrap).__name__}")
     changes = Options(unseen(options))
     evaluation, core = _core.Evaluation.begin(changes.name(driver), changes.core, wrap is None)
-    if wrap is None:
-        while not evaluation.step(core):
-            pass
-    else:
-        _drive_wrapped(driver, _Races(evaluation, core), [wrap] if callable(wrap) else wrap)
-    return Report(*json.loads(evaluation.report()))
+    while True:
+        if wrap is None:
+            while not evaluation.step(core):
+                pass
+        else:
+            # Each run has wrappers of its own, so that the second does not begin with what they learnt in the first.
+            _drive_wrapped(driver, _Races(evaluation, core), [wrap] if callable(wrap) else wrap)
+        if (report := evaluation.close_run(core)) is not None:
+            return Report(report)
 
 
 class _Races(TimeTrialVectorEnv):

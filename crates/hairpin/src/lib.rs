@@ -18,6 +18,8 @@
 mod cli;
 mod config;
 mod evaluate;
+mod ladder;
+mod meeting;
 mod names;
 mod options;
 mod settings;
@@ -29,13 +31,17 @@ pub use evaluate::evaluate;
 pub use hairpin_base::{Error, ErrorKind, Result};
 pub use hairpin_env::driver::Item;
 pub use hairpin_env::{Interface, Outcome, Part};
-pub use hairpin_judge::{RaceResult, Report, Summary, TrackSummary};
+pub use hairpin_judge::{
+    BandOff, CarResult, Difference, Duel, Gaps, GroupGap, Incident, Ladder, Pairing, RaceResult, Rating, Report,
+    Summary, TrackSummary, Verdicts,
+};
 pub use hairpin_learn::Progress;
 pub use hairpin_line::{BrakingPoint, RacingLine};
 pub use hairpin_policy::Policy;
 pub use hairpin_race::{CarState, Ending, Event, EventKind, Info, RewardTerms, Tally};
 pub use hairpin_track::{Points, Segment, SegmentKind, Station, Surface, Track, TrackOptions, Verge};
 pub use hairpin_vehicle::{Car, Drive, Tyre};
+pub use ladder::ladder;
 pub use names::{car, track};
 pub use ndarray;
 pub use options::Options;
@@ -53,4 +59,5 @@ pub mod internal {
 
     pub use crate::cli::{ProgressBar, main};
     pub use crate::evaluate::Evaluation;
+    pub use crate::ladder::Tournament;
 }

@@ -108,6 +108,11 @@ impl Settings {
         }
     }
 
+    /// How many pairs of a track and a car there are, and at least 1.
+    pub fn venues(&self) -> usize {
+        self.track.len().saturating_mul(self.car.len()).max(1)
+    }
+
     /// The director's name, which may have been given among the opponents.
     pub fn director(&self) -> &str {
         let implied = self.opponents.iter().find(|name| names::is_director(name));

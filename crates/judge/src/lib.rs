@@ -1,7 +1,27 @@
-//! Judging a driver: a row for each race, and a summary of them.
+//! Judging drivers: watching races, and what their results add up to.
 
+mod comparison;
+mod export;
+mod gaps;
+mod ladder;
+mod order;
+mod rating;
 mod report;
+mod rows;
 mod scorer;
+mod statistics;
+mod summary;
+mod text;
+mod watch;
 
-pub use report::{RaceResult, Report, Summary, TrackSummary};
-pub use scorer::Scorer;
+pub use comparison::Difference;
+pub use export::{check_destination, check_writable};
+pub use gaps::{Gaps, GroupGap};
+pub use ladder::{Duel, Ladder, Pairing, Rating, rank};
+pub use report::{BandOff, Report, TrackSummary, report};
+pub use rows::{CarResult, Incident, RaceResult};
+pub use scorer::{Programme, Results, Scorer};
+pub use summary::{Summary, Verdicts};
+
+/// The version of the JSON that reports and ladders are stored as.
+const FORMAT_VERSION: u32 = 1;

@@ -1,79 +1,52 @@
-//! Results, and what they add up to.
+//! An evaluation's report.
 
-use std::fmt;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
-use serde::Serialize;
+use hairpin_base::{Result, files, invalid};
+use hairpin_view::GapCurve;
+use serde::{Deserialize, Serialize};
 
-/// How the driver did in one race.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+use crate::comparison::differences;
+use crate::export::{self, Stored};
+use crate::{CarResult, Difference, FORMAT_VERSION, Gaps, Incident, RaceResult, Results, Summary};
+
+/// An evaluation. As JSON it is all but the three tables of rows; as text, the summary.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct RaceResult {
-    /// Which race it was, from 0.
-    pub race: usize,
-    /// The track's name.
-    pub track: String,
-    /// The car's name.
-    pub car: String,
-    /// Whether it completed the laps.
-    pub finished: bool,
-    /// 1 for the winner. A driver that did not finish has its place when the race ended.
-    pub position: u32,
-    /// Cars in the race, its own included.
-    pub cars: usize,
-    /// Seconds to the finish, or to whatever ended the race.
-    pub time_s: f64,
-    /// Laps completed.
-    pub laps: u32,
-    /// Laps in the race.
-    pub laps_to_finish: u32,
-    /// Laps that stayed on course and off the walls.
-    pub clean_laps: u32,
-    /// Its fastest lap.
-    pub best_lap_s: Option<f64>,
-    /// The mean of its flying laps: all but the first.
-    pub mean_lap_s: Option<f64>,
-    /// The racing line's lap time for this car and track.
-    pub reference_lap_s: f64,
-    /// Contacts with other cars.
-    pub contacts: u32,
-    /// Those of them that it caused.
-    pub at_fault_contacts: u32,
-    /// Share of the race with no rival within 50 m.
-    pub alone_share: f64,
-    /// Share of the opponents' time in which the director changed their power or grip.
-    pub assist_share: f64,
-}
-
-/// What some races add up to.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
-    /// How many there were.
-    pub races: usize,
-    /// Share that the driver finished.
-    pub finish_rate: f64,
-    /// Share that it finished first.
-    pub win_rate: f64,
-    /// 1 is always first.
-    pub mean_position: f64,
-    /// Its fastest lap in any.
-    pub best_lap_s: Option<f64>,
-    /// The mean over the races that had flying laps.
-    pub mean_lap_s: Option<f64>,
-    /// The mean over those same races, so that the two can be compared.
-    pub reference_lap_s: f64,
-    /// Clean laps over all the laps set. A lap never completed is not clean.
-    pub clean_lap_rate: f64,
-    /// Contacts that it caused, over the laps that it began.
-    pub at_fault_contacts_per_lap: f64,
-    /// The mean of the races'.
-    pub alone_share: f64,
-    /// The mean of the races'.
-    pub assist_share: f64,
+pub struct Report {
+    /// What all the races add up to.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The same for each track.
+    pub tracks: Vec<TrackSummary>,
+    /// The same races with the director's band off, if it has one and they were run.
+    pub band_off: Option<BandOff>,
+    /// Where the opponents were over the race, if there were any.
+    pub gaps: Option<Gaps>,
+    /// Incidents that the log had no room for. Every figure still counts them.
+    pub unlogged_incidents: u64,
+    /// The version of Hairpin that ran them.
+    pub version: String,
+    /// The driver, the seed and every option, resolved.
+    pub settings: serde_json::Value,
+    format_version: u32,
+    /// A row for each race.
+    #[serde(skip)]
+    pub races: Vec<RaceResult>,
+    /// A row for each car in each race, in finishing order.
+    #[serde(skip)]
+    pub classification: Vec<CarResult>,
+    /// A row for each incident, in order.
+    #[serde(skip)]
+    pub incidents: Vec<Incident>,
+    /// Those of each venue's track.
+    #[serde(skip)]
+    pub(crate) fingerprints: Vec<u64>,
 }
 
 /// The races on one track.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TrackSummary {
     /// The track's name.
@@ -83,91 +56,98 @@ pub struct TrackSummary {
     pub summary: Summary,
 }
 
-/// An evaluation. As JSON it is the summary with the settings; as text, a table.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The same races with no pull on the opponents and no roles. Items and ramps stay.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Report {
-    /// What all the races add up to.
+pub struct BandOff {
+    /// What they add up to.
     #[serde(flatten)]
     pub summary: Summary,
-    /// The same for each track.
-    pub tracks: Vec<TrackSummary>,
-    /// The version of Hairpin that ran them.
-    pub version: &'static str,
-    /// The driver, the seed and every option, resolved.
-    pub settings: serde_json::Value,
-    /// A row for each race.
-    #[serde(skip)]
-    pub races: Vec<RaceResult>,
+    /// Each mean and rate with the band, less that without it.
+    pub differences: BTreeMap<String, Difference>,
 }
 
-impl RaceResult {
-    /// The report on some races.
-    pub fn report(races: Vec<Self>, settings: serde_json::Value) -> Report {
-        let mut names: Vec<&str> = Vec::new();
-        for race in &races {
-            if !names.contains(&race.track.as_str()) {
-                names.push(&race.track);
-            }
+/// The report on some results, and on those of the same races with the band off.
+pub fn report(results: Results, band_off: Option<Results>, settings: serde_json::Value) -> Report {
+    let Results { races, classification, incidents, unlogged_incidents, gaps, fingerprints } = results;
+    let summarise = |races: &[RaceResult]| Summary::of(&races.iter().collect::<Vec<_>>());
+    Report {
+        summary: summarise(&races),
+        tracks: by_track(&races),
+        band_off: band_off
+            .map(|off| BandOff { summary: summarise(&off.races), differences: differences(&races, &off.races) }),
+        gaps,
+        unlogged_incidents,
+        version: env!("CARGO_PKG_VERSION").into(),
+        settings,
+        format_version: FORMAT_VERSION,
+        races,
+        classification,
+        incidents,
+        fingerprints,
+    }
+}
+
+fn by_track(races: &[RaceResult]) -> Vec<TrackSummary> {
+    let mut groups: HashMap<&str, Vec<&RaceResult>> = HashMap::new();
+    races.iter().for_each(|race| groups.entry(&race.track).or_default().push(race));
+    let summary = |race: &RaceResult| {
+        Some(TrackSummary { track: race.track.clone(), summary: Summary::of(&groups.remove(race.track.as_str())?) })
+    };
+    races.iter().filter_map(summary).collect()
+}
+
+impl Report {
+    /// Writes everything to a `.json` file, or the races to a `.csv` file. Any other path is a folder, for
+    /// `report.json`, `races.csv`, `classification.csv` and `incidents.csv`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        #[derive(Serialize)]
+        struct Tables<'a> {
+            races: &'a [RaceResult],
+            classification: &'a [CarResult],
+            incidents: &'a [Incident],
         }
-        let on = |track: &str| summarise(&races.iter().filter(|race| race.track == track).collect::<Vec<_>>());
-        let tracks = names.into_iter().map(|track| TrackSummary { track: track.into(), summary: on(track) }).collect();
-        let summary = summarise(&races.iter().collect::<Vec<_>>());
-        Report { summary, tracks, version: env!("CARGO_PKG_VERSION"), settings, races }
-    }
-}
 
-fn summarise(races: &[&RaceResult]) -> Summary {
-    let total =
-        |races: &[&RaceResult], figure: fn(&RaceResult) -> f64| races.iter().map(|race| figure(race)).sum::<f64>();
-    let mean = |races: &[&RaceResult], figure| total(races, figure) / races.len() as f64;
-    let timed: Vec<_> = races.iter().copied().filter(|race| race.mean_lap_s.is_some()).collect();
-    let laps_begun = total(races, |race| f64::from(race.laps + u32::from(!race.finished)));
-    Summary {
-        races: races.len(),
-        finish_rate: mean(races, |race| race.finished.into()),
-        win_rate: mean(races, |race| (race.finished && race.position == 1).into()),
-        mean_position: mean(races, |race| race.position.into()),
-        best_lap_s: races.iter().filter_map(|race| race.best_lap_s).min_by(f64::total_cmp),
-        mean_lap_s: (!timed.is_empty()).then(|| mean(&timed, |race| race.mean_lap_s.unwrap_or_default())),
-        reference_lap_s: mean(if timed.is_empty() { races } else { &timed }, |race| race.reference_lap_s),
-        clean_lap_rate: total(races, |race| race.clean_laps.into())
-            / total(races, |race| race.laps_to_finish.into()).max(1.0),
-        at_fault_contacts_per_lap: total(races, |race| race.at_fault_contacts.into()) / laps_begun,
-        alone_share: mean(races, |race| race.alone_share),
-        assist_share: mean(races, |race| race.assist_share),
+        let Self { races, classification, incidents, .. } = self;
+        let json = || export::json(&Stored { head: self, tables: Tables { races, classification, incidents } });
+        let tables: [export::Contents; 4] =
+            [&json, &|| export::csv(races), &|| export::csv(classification), &|| export::csv(incidents)];
+        export::save(path.as_ref(), export::REPORT_FILES, tables)
     }
-}
 
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let summary = &self.summary;
-        let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-        let seconds = |time: Option<f64>| time.map_or("none".into(), |time| format!("{time:.2} s"));
-        let pace = |summary: &Summary| {
-            let gap =
-                summary.mean_lap_s.map(|lap| format!(", {:+.1}% on", 100.0 * (lap / summary.reference_lap_s - 1.0)));
-            let (lap, gap) = (seconds(summary.mean_lap_s), gap.unwrap_or(";".into()));
-            format!("{lap}{gap} the reference of {:.2} s", summary.reference_lap_s)
+    /// Writes a PNG image of each group's gap over the race, against its target.
+    pub fn plot(&self, path: impl AsRef<Path>) -> Result<()> {
+        let gaps = self.gaps.as_ref().ok_or_else(|| invalid!("there are no gaps to plot without opponents"))?;
+        let curves = gaps.groups.iter().map(|group| GapCurve {
+            label: format!("{} ({})", group.group, group.cars),
+            lead: &group.lead_m,
+            target: group.target_m.as_deref(),
+        });
+        let setting = |key: &str| self.settings[key].as_str().unwrap_or_default();
+        let title = match setting("director") {
+            "none" => format!("The field's lead over {}", setting("driver")),
+            director => format!("Each group's lead over {}, under {director}", setting("driver")),
         };
-        writeln!(out, "races          {}, {} finished", summary.races, percent(summary.finish_rate))?;
-        if let Some(cars) = self.races.first().map(|race| race.cars).filter(|&cars| cars > 1) {
-            writeln!(
-                out,
-                "position       {:.1} of {cars} on average, {} won",
-                summary.mean_position,
-                percent(summary.win_rate)
-            )?;
-            writeln!(out, "contacts       {:.2} a lap at fault", summary.at_fault_contacts_per_lap)?;
-            let (alone, assisted) = (percent(summary.alone_share), percent(summary.assist_share));
-            writeln!(out, "company        alone {alone} of the time; rivals' cars adjusted {assisted} of theirs")?;
-        }
-        writeln!(out, "flying lap     {}", pace(summary))?;
-        writeln!(out, "best lap       {}", seconds(summary.best_lap_s))?;
-        write!(out, "clean laps     {}", percent(summary.clean_lap_rate))?;
-        for TrackSummary { track, summary } in self.tracks.iter().filter(|_| self.tracks.len() > 1) {
-            write!(out, "\n  {track}: {}; {} clean", pace(summary), percent(summary.clean_lap_rate))?;
-        }
-        Ok(())
+        let tracks = match &self.tracks[..] {
+            [only] => only.track.clone(),
+            tracks => format!("{} tracks", tracks.len()),
+        };
+        let races = self.summary.races;
+        let caption = format!("Mean of {races} race{} on {tracks}", if races == 1 { "" } else { "s" });
+        files::write(path.as_ref(), &hairpin_view::gap_chart(&title, &caption, &curves.collect::<Vec<_>>())?)
+    }
+
+    /// The whole report as text, for Python's pickles.
+    #[doc(hidden)]
+    pub fn pack(&self) -> String {
+        let whole = (self, &self.races, &self.classification, &self.incidents, &self.fingerprints);
+        serde_json::to_string(&whole).unwrap_or_default()
+    }
+
+    #[doc(hidden)]
+    pub fn unpack(text: &str) -> Result<Self> {
+        let (head, races, classification, incidents, fingerprints): (Self, _, _, _, _) =
+            serde_json::from_str(text).map_err(|error| invalid!("not a report of this version: {error}"))?;
+        Ok(Self { races, classification, incidents, fingerprints, ..head })
     }
 }

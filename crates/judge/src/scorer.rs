@@ -1,72 +1,102 @@
 //! Collecting each race's result as it ends.
 
-use hairpin_env::Outcome;
-use hairpin_race::{Race, Races};
+use std::collections::BTreeMap;
 
-use crate::RaceResult;
+use hairpin_race::Races;
 
-/// The results of the first episode in each world of a batch.
-pub struct Scorer {
+use crate::gaps::GapTotals;
+use crate::watch::Watch;
+use crate::{CarResult, Gaps, Incident, RaceResult};
+
+/// The most incidents in a log. Each race has an even share, so the log does not depend on the order of running.
+const MAX_INCIDENTS: usize = 1_000_000;
+/// Races that a thread follows at a time.
+const RACES_PER_SHARD: usize = 64;
+
+/// The races to be run, and what to call things in their results.
+#[derive(Clone)]
+pub struct Programme {
+    /// How many there are.
+    pub races: usize,
+    /// The name of the driver in each racer's seat.
+    pub drivers: Vec<String>,
+    /// The name of each venue's track, which no different track shares.
+    pub tracks: Vec<String>,
     /// The reference lap at each venue.
-    references: Vec<f64>,
-    results: Vec<Option<RaceResult>>,
+    pub references: Vec<f64>,
+}
+
+/// All that is kept of some races, in the races' order.
+#[derive(Default)]
+pub struct Results {
+    pub(crate) races: Vec<RaceResult>,
+    pub(crate) classification: Vec<CarResult>,
+    pub(crate) incidents: Vec<Incident>,
+    pub(crate) unlogged_incidents: u64,
+    pub(crate) gaps: Option<Gaps>,
+    /// The fingerprint of each venue's track.
+    pub(crate) fingerprints: Vec<u64>,
+}
+
+/// Watches the races that are under way in a batch, and keeps the results of those that are over.
+pub struct Scorer {
+    /// What it is scoring.
+    pub programme: Programme,
+    /// One for each place in the batch that holds a race.
+    watches: Vec<Option<Watch>>,
+    over: BTreeMap<usize, (RaceResult, Vec<CarResult>, Vec<Incident>)>,
+    gaps: GapTotals,
+    unlogged_incidents: u64,
 }
 
 impl Scorer {
-    /// A scorer for `races` races, given each venue's reference lap.
-    pub fn new(races: usize, references: Vec<f64>) -> Self {
-        Self { references, results: vec![None; races] }
+    /// A scorer that has seen nothing yet.
+    pub fn new(programme: Programme) -> Self {
+        let (watches, over, gaps) = Default::default();
+        Self { programme, watches, over, gaps, unlogged_incidents: 0 }
     }
 
-    /// Notes the races that a step has just ended.
-    pub fn collect(&mut self, races: &Races, outcomes: &[Outcome]) {
-        for (index, (result, outcome)) in self.results.iter_mut().zip(outcomes).enumerate() {
-            if result.is_none() && (outcome.terminated || outcome.truncated) {
-                *result = Some(result_of(races, index, &self.references));
-            }
+    /// Begins to watch a race, which has just been lined up at an `index` of the batch.
+    pub fn watch(&mut self, race: usize, races: &Races, index: usize) {
+        self.watches.resize_with(races.count(), || None);
+        self.watches[index] = (!self.over.contains_key(&race)).then(|| Watch::new(race, races, index));
+    }
+
+    /// Follows a step of the batch.
+    pub fn follow(&mut self, races: &Races) {
+        let room = MAX_INCIDENTS / self.programme.races;
+        races.threads().for_each(self.watches.chunks_mut(RACES_PER_SHARD), |watches| {
+            watches.iter_mut().flatten().for_each(|watch| watch.follow(races, room));
+        });
+    }
+
+    /// Takes the result of the race at an `index` of the batch, which the last step ended.
+    pub fn close(&mut self, races: &Races, index: usize) {
+        if let Some(watch) = self.watches.get_mut(index).and_then(Option::take) {
+            let (result, classification) = watch.result(races, &self.programme);
+            self.gaps.add(&watch.gaps);
+            self.unlogged_incidents += watch.unlogged;
+            self.over.insert(watch.race, (result, classification, watch.incidents));
         }
     }
 
-    /// The share of the races that are over.
-    pub fn share_done(&self) -> f64 {
-        self.results.iter().flatten().count() as f64 / self.results.len() as f64
+    /// Whether every race is over.
+    pub fn is_done(&self) -> bool {
+        self.over.len() == self.programme.races
     }
 
-    /// The results so far, in the races' order.
-    pub fn results(&self) -> Vec<RaceResult> {
-        self.results.iter().flatten().cloned().collect()
-    }
-}
-
-fn result_of(races: &Races, race: usize, references: &[f64]) -> RaceResult {
-    let (venue, venue_index) = Race::venue_of(races, race, true);
-    let covered = Race::cars(races, race, true).next().map_or(0.0, |player| player.progress_m);
-    let tallies: Vec<_> = Race::cars(races, race, true).map(|car| car.tally).collect();
-    let (player, opponents, track) = (tallies[0], &tallies[1..], &venue.course.track);
-    // A stage has no flying lap, so its one run is the measure, if it was the whole stage.
-    let timed = player.laps > 0 && covered > track.length() - 1.0;
-    let (flying_laps, flying_s) = match track.is_closed() {
-        true => (player.laps.saturating_sub(1), player.race_s - player.first_lap_s),
-        false => (timed.into(), player.race_s),
-    };
-    let assisted_s = opponents.iter().fold(0.0, |sum, opponent| sum + f64::from(opponent.assisted_s));
-    RaceResult {
-        race,
-        track: track.name().to_owned(),
-        car: venue.seats[0].entry.car.name.clone(),
-        finished: player.finished,
-        position: player.position,
-        cars: tallies.len(),
-        time_s: if player.finished { player.race_s.into() } else { player.time_s },
-        laps: player.laps,
-        laps_to_finish: venue.laps(&races.world.scenario().rules).unwrap_or(player.laps),
-        clean_laps: player.clean_laps,
-        best_lap_s: timed.then_some(player.best_lap_s.into()),
-        mean_lap_s: (flying_laps > 0).then(|| f64::from(flying_s) / f64::from(flying_laps)),
-        reference_lap_s: references[venue_index],
-        contacts: player.contacts,
-        at_fault_contacts: player.faults,
-        alone_share: (f64::from(player.alone_s) / player.time_s).min(1.0),
-        assist_share: (assisted_s / (player.time_s * opponents.len().max(1) as f64)).min(1.0),
+    /// Hands over the results so far, and begins afresh.
+    pub fn take(&mut self, races: &Races) -> Results {
+        let Self { over, gaps, unlogged_incidents, .. } = std::mem::replace(self, Self::new(self.programme.clone()));
+        let venues = &races.world.scenario().venues;
+        let fingerprints = venues.iter().map(|venue| venue.course.track.fingerprint()).collect();
+        let mut results =
+            Results { unlogged_incidents, gaps: gaps.means(&venues[0]), fingerprints, ..Results::default() };
+        for (result, classification, incidents) in over.into_values() {
+            results.races.push(result);
+            results.classification.extend(classification);
+            results.incidents.extend(incidents);
+        }
+        results
     }
 }

@@ -1,4 +1,4 @@
-//! Long jobs: training, evaluation and the command line. Each lets go of the interpreter, and heeds Ctrl-C.
+//! Long jobs: training, evaluation, ladders and the command line. Each lets go of the interpreter, and heeds Ctrl-C.
 
 use std::ffi::OsString;
 use std::ops::ControlFlow;
@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use hairpin::internal::{self, ProgressBar};
 use pyo3::prelude::*;
-use serde_json::json;
 
 use crate::env::Env;
 use crate::error::OrRaise;
 use crate::options::Options;
 use crate::policy::Policy;
+use crate::results::{Ladder, Report};
 
 /// Ctrl-C saves the run, and is then raised.
 #[pyfunction]
@@ -45,23 +45,38 @@ impl Evaluation {
         Ok((Self(evaluation), Env(env)))
     }
 
-    fn line_up(&self, env: &mut Env) -> PyResult<()> {
-        self.0.line_up(&mut env.0).or_raise()
+    fn line_up(&mut self, env: &mut Env) -> PyResult<()> {
+        self.0.meeting.line_up(&mut env.0).or_raise()
     }
 
     /// Steps the races of a seated driver, and says whether all are over.
     fn step(&mut self, py: Python, env: &mut Env) -> PyResult<bool> {
-        Ok(py.detach(|| self.0.step(&mut env.0)).or_raise()? >= 1.0)
+        py.detach(|| self.0.meeting.step(&mut env.0)).or_raise()
     }
 
-    /// Notes the races that the caller's last step ended, and says whether all are over.
-    fn collect(&mut self, env: &Env) -> bool {
-        self.0.collect(&env.0) >= 1.0
+    /// Follows the caller's last step, and says whether all the races are over.
+    fn collect(&mut self, py: Python, env: &mut Env) -> PyResult<bool> {
+        py.detach(|| self.0.meeting.collect(&mut env.0)).or_raise()
     }
 
-    /// The summary, the races and the text, as JSON.
-    fn report(&self) -> String {
-        let report = self.0.report();
-        json!([report, report.races, report.to_string()]).to_string()
+    /// Lines up the next run of the races, or gives the report.
+    fn close_run(&mut self, py: Python, env: &mut Env) -> PyResult<Option<Report>> {
+        Ok(py.detach(|| self.0.close_run(&mut env.0)).or_raise()?.map(Report))
+    }
+}
+
+#[pyclass(module = "hairpin._core")]
+pub struct Tournament(internal::Tournament);
+
+#[pymethods]
+impl Tournament {
+    #[new]
+    fn new(py: Python, entries: Vec<(String, String)>, options: &Options) -> PyResult<Self> {
+        py.detach(|| internal::Tournament::new(&entries, &options.0)).map(Self).or_raise()
+    }
+
+    /// Steps the races, and gives the ladder once all are over.
+    fn step(&mut self, py: Python) -> PyResult<Option<Ladder>> {
+        Ok(py.detach(|| self.0.step()).or_raise()?.map(Ladder))
     }
 }

@@ -6,6 +6,7 @@ mod error;
 mod jobs;
 mod options;
 mod policy;
+mod results;
 mod track;
 
 use pyo3::prelude::*;
@@ -19,11 +20,13 @@ mod _core {
     #[pymodule_export]
     use crate::env::Env;
     #[pymodule_export]
-    use crate::jobs::{Evaluation, main, train};
+    use crate::jobs::{Evaluation, Tournament, main, train};
     #[pymodule_export]
     use crate::options::Options;
     #[pymodule_export]
     use crate::policy::Policy;
+    #[pymodule_export]
+    use crate::results::{Ladder, Report};
     #[pymodule_export]
     use crate::track::Track;
 

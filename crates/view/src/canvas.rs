@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont};
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
+use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
 /// Red, green and blue, as `0xRRGGBB`.
 pub type Colour = u32;
@@ -67,8 +67,22 @@ impl Canvas {
     }
 
     pub fn line(&mut self, points: impl IntoIterator<Item = Pixel>, width: f64, colour: Colour) {
-        let stroke =
-            Stroke { width: width as f32, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
+        self.stroke(points, width, colour, None);
+    }
+
+    pub fn dashed_line(&mut self, points: impl IntoIterator<Item = Pixel>, width: f64, colour: Colour) {
+        self.stroke(points, width, colour, StrokeDash::new(vec![4.0 * width as f32; 2], 0.0));
+    }
+
+    fn stroke(
+        &mut self,
+        points: impl IntoIterator<Item = Pixel>,
+        width: f64,
+        colour: Colour,
+        dash: Option<StrokeDash>,
+    ) {
+        let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
+        let stroke = Stroke { width: width as f32, line_cap, line_join, dash, ..Stroke::default() };
         if let Some(path) = path(points) {
             self.0.stroke_path(&path, &paint(colour), &stroke, Transform::identity(), None);
         }

@@ -5,10 +5,10 @@ use hairpin_track::{SegmentKind, Track};
 use crate::canvas::{Align, Canvas, Colour, FAINT_INK, INK, Pixel, WHITE, extent, round_step, text_width};
 use crate::map::short_name;
 
-const CURVES: [Colour; 5] = [0xe0532f, 0x2a6fd6, 0x1e9e78, 0x9558d6, 0xc99700];
+pub const CURVES: [Colour; 5] = [0xe0532f, 0x2a6fd6, 0x1e9e78, 0x9558d6, 0xc99700];
 const CORNER_BAND: Colour = 0xeceef0;
-const GRID: Colour = 0xd9dce0;
-const TEXT_SIZE: f64 = 19.0;
+pub const GRID: Colour = 0xd9dce0;
+pub const TEXT_SIZE: f64 = 19.0;
 
 /// Values against `s`.
 pub struct Curve<'a> {

@@ -3,9 +3,11 @@
 mod canvas;
 mod chart;
 mod frame;
+mod gaps;
 mod map;
 mod picture;
 mod scenery;
 
 pub use frame::{Sprite, frame};
+pub use gaps::{GapCurve, gap_chart};
 pub use picture::{Trace, picture};

@@ -63,7 +63,7 @@ fn draw_lap(driver: &str, options: &Options, path: &Path) -> Result<()> {
     let options = options.clone().set("races", 1).set("laps", 2).set("start", "grid").set("end_on", "stuck");
     let (mut evaluation, mut env) = Evaluation::new(driver, &options, true)?;
     let (mut lap, mut laps) = (Trace { label: "policy".into(), xy: Vec::new(), s: Vec::new(), speed: Vec::new() }, 0);
-    while evaluation.step(&mut env)? < 1.0 {
+    while !evaluation.meeting.step(&mut env)? {
         let car = env.state(0)?[0];
         if car.tally.laps > std::mem::replace(&mut laps, car.tally.laps) {
             lap = Trace { xy: Vec::new(), s: Vec::new(), speed: Vec::new(), ..lap };
@@ -72,7 +72,7 @@ fn draw_lap(driver: &str, options: &Options, path: &Path) -> Result<()> {
         lap.s.push(car.s.into());
         lap.speed.push(car.velocity.iter().map(|part| part * part).sum::<f32>().sqrt().into());
     }
-    let result = &evaluation.report().races[0];
+    let result = evaluation.close_run(&mut env)?.and_then(|mut report| report.races.pop()).unwrap_or_default();
     lap.label += &result.mean_lap_s.map_or(", no flying lap".into(), |time| format!(", {time:.2} s"));
     let venue = &env.races.world.scenario().venues[0];
     let reference = track::trace("reference", &env.workshop.reference(venue)?);

@@ -3,6 +3,7 @@
 mod bench;
 mod demo;
 mod eval;
+mod ladder;
 mod progress;
 mod track;
 mod train;
@@ -36,6 +37,8 @@ enum Command {
     Train(train::Train),
     /// Race a driver and report
     Eval(eval::Eval),
+    /// Race drivers against each other, and rate them
+    Ladder(ladder::Ladder),
     /// Inspect, optimise, generate or draw a track
     #[command(subcommand)]
     Track(track::TrackCommand),
@@ -109,6 +112,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Demo(demo) => demo.run(),
         Command::Train(train) => train.run(),
         Command::Eval(eval) => eval.run(),
+        Command::Ladder(ladder) => ladder.run(),
         Command::Track(track) => track.run(),
         Command::Bench(bench) => bench.run(),
     };

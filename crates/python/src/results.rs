@@ -1,0 +1,91 @@
+//! Reports and ladders. Each part crosses as JSON when it is asked for.
+
+use std::path::PathBuf;
+
+use hairpin::Error;
+use pyo3::prelude::*;
+use serde_json::to_string;
+
+use crate::error::OrRaise;
+
+#[pyclass(module = "hairpin._core", frozen)]
+pub struct Report(pub hairpin::Report);
+
+#[pyclass(module = "hairpin._core", frozen)]
+pub struct Ladder(pub hairpin::Ladder);
+
+#[pymethods]
+impl Report {
+    #[new]
+    fn new(packed: &str) -> PyResult<Self> {
+        hairpin::Report::unpack(packed).map(Self).or_raise()
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.0.pack(),)
+    }
+
+    fn __repr__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn summary(&self) -> PyResult<String> {
+        raised(to_string(&self.0))
+    }
+
+    fn races(&self) -> PyResult<String> {
+        raised(to_string(&self.0.races))
+    }
+
+    fn classification(&self) -> PyResult<String> {
+        raised(to_string(&self.0.classification))
+    }
+
+    fn incidents(&self) -> PyResult<String> {
+        raised(to_string(&self.0.incidents))
+    }
+
+    fn compare(&self, other: &Self) -> PyResult<String> {
+        raised(to_string(&self.0.compare(&other.0).or_raise()?))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).or_raise()
+    }
+
+    fn plot(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.plot(path)).or_raise()
+    }
+}
+
+#[pymethods]
+impl Ladder {
+    #[new]
+    fn new(packed: &str) -> PyResult<Self> {
+        hairpin::Ladder::unpack(packed).map(Self).or_raise()
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.0.pack(),)
+    }
+
+    fn __repr__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn summary(&self) -> PyResult<String> {
+        raised(to_string(&self.0))
+    }
+
+    fn duels(&self) -> PyResult<String> {
+        raised(to_string(&self.0.duels))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).or_raise()
+    }
+}
+
+fn raised(json: serde_json::Result<String>) -> PyResult<String> {
+    json.map_err(Error::failed).or_raise()
+}

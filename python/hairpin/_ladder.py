@@ -1,0 +1,60 @@
+"""Rating drivers against each other."""
+
+import functools
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hairpin import _core
+from hairpin._arrays import PathLike, path_of
+from hairpin._evaluation import Rows
+from hairpin._options import Driver, Options, unseen
+from hairpin.errors import InputError
+
+
+class Ladder:
+    """The results of a round robin. Printed, it is a table."""
+
+    ratings: Rows
+    """A row for each driver, the best first."""
+    pairings: Rows
+    """A row for each pair of drivers."""
+
+    def __init__(self, core: _core.Ladder) -> None:
+        self._core = core
+        summary = self.to_dict()
+        self.ratings, self.pairings = summary["ratings"], summary["pairings"]
+
+    @functools.cached_property
+    def duels(self) -> Rows:
+        """A row for each race."""
+        return list(json.loads(self._core.duels()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The ratings and pairings, with the version and the settings: what ``hairpin ladder --json`` prints."""
+        return dict(json.loads(self._core.summary()))
+
+    def save(self, path: PathLike) -> None:
+        """Write a ``.json`` file with everything, a ``.csv`` file of the ratings, or a folder with every table too."""
+        self._core.save(path_of(path))
+
+    def __repr__(self) -> str:
+        return repr(self._core)
+
+
+def ladder(drivers: Sequence[Driver] | Mapping[str, Driver], **options: Any) -> Ladder:
+    """Race each of 2 to 32 drivers against each other, and rate them. A dict gives them names.
+
+    ``options`` are an environment's, with ``seed`` and ``races``: the number for each pairing, half from each grid order.
+    """
+    if isinstance(drivers, str | bytes) or not isinstance(drivers, Sequence | Mapping):
+        raise InputError(f"drivers must be a list or a dict of drivers, not {type(drivers).__name__}")
+    changes = Options(unseen(options))
+    if isinstance(drivers, Mapping):
+        entries = [(path_of(label), changes.name(driver)) for label, driver in drivers.items()]
+    else:
+        entries = [(name, name) for name in map(changes.name, drivers)]
+    tournament = _core.Tournament(entries, changes.core)
+    while (result := tournament.step()) is None:
+        pass
+    return Ladder(result)
