@@ -15,7 +15,18 @@ from hairpin._training import train
 from hairpin.errors import HairpinError
 
 __version__ = _VERSION
-__all__ = ["EndReason", "HairpinError", "Ladder", "Policy", "RacingLine", "Report", "Track", "evaluate", "ladder", "train"]
+__all__ = [
+    "EndReason",
+    "HairpinError",
+    "Ladder",
+    "Policy",
+    "RacingLine",
+    "Report",
+    "Track",
+    "evaluate",
+    "ladder",
+    "train",
+]
 
 for _name in ("TimeTrial", "Race"):
     gymnasium.register(

@@ -45,7 +45,7 @@ class Ladder:
 def ladder(drivers: Sequence[Driver] | Mapping[str, Driver], **options: Any) -> Ladder:
     """Race each of 2 to 32 drivers against each other, and rate them. A dict gives them names.
 
-    ``options`` are an environment's, with ``seed`` and ``races``: the number for each pairing, half from each grid order.
+    ``options`` are an environment's, with ``seed`` and ``races``: those of each pairing, half from each grid order.
     """
     if isinstance(drivers, str | bytes) or not isinstance(drivers, Sequence | Mapping):
         raise InputError(f"drivers must be a list or a dict of drivers, not {type(drivers).__name__}")

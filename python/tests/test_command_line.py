@@ -35,6 +35,21 @@ def test_eval_prints_what_python_reports_at_the_lowest_simd_level_too():
     assert printed == hairpin.evaluate("line:skill=0.7", grid="random", seed=5, **options).to_dict()
 
 
+def test_eval_and_ladder_write_the_files_that_python_does(tmp_path):
+    flags = ["--track=copper-bowl", "--races=2", "--laps=1", "--start=rolling", "--traffic=2", "--out=program"]
+    result("eval", "line", "--opponents=roles", "--skip-band-off", "--plot=program/gaps.png", *flags, cwd=tmp_path)
+    result("ladder", "line", "waypoints", *flags, cwd=tmp_path)
+    options = {"track": "copper-bowl", "races": 2, "laps": 1, "start": "rolling", "traffic": 2}
+    report = hairpin.evaluate("line", opponents="roles", band_off=False, **options)
+    report.save(tmp_path / "python")
+    report.plot(tmp_path / "python/gaps.png")
+    hairpin.ladder(["line", "waypoints"], **options).save(tmp_path / "python")
+    ours, theirs = ({p.name: p.read_bytes() for p in (tmp_path / name).iterdir()} for name in ("program", "python"))
+    assert ours == theirs
+    assert len(ours) == 9
+    assert ours["gaps.png"].startswith(PNG)
+
+
 def test_track_commands_agree_with_each_other(tmp_path):
     made = result("track", "generate", "--seed=8", "--out", tmp_path / "eight.csv")
     assert made == result("track", "info", "generated:8")
@@ -59,6 +74,12 @@ def test_bench_reports_every_figure():
         (["eval", "broken.csv"], "broken.csv: not a Hairpin policy"),
         (["eval", "line", "--races=0"], "`races`"),
         (["eval", "line", "--grid=middle"], "`grid`"),
+        # The driver is bad too, so these show that a path is refused before anything is raced.
+        (["eval", "lime", "--out=broken.csv/results"], "cannot write broken.csv"),
+        (["eval", "lime", "--plot=."], "it is a folder"),
+        (["ladder", "lime", "line", "--out=broken.csv/ladder.json"], "cannot write broken.csv"),
+        (["eval", "line", "--plot=new/gaps.png", "--out=new"], "there are none"),
+        (["ladder", "line"], "from 2 to 32"),
         (["track", "info", "broken.csv"], "broken.csv, line 3"),
         (["train", "time-trial", "--out=run"], "did you mean `time-trial-ppo`?"),
         (["train", "broken.toml", "--out=run"], "broken.toml: `env`: unknown key `lap`"),

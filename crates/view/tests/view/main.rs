@@ -1,7 +1,7 @@
 //! Tests of `hairpin-view`, on the pixels.
 
 use hairpin_track::{Points, Track};
-use hairpin_view::{Sprite, Trace, frame, picture};
+use hairpin_view::{GapCurve, Sprite, Trace, frame, gap_chart, picture};
 use tiny_skia::Pixmap;
 
 const SIZE: [u32; 2] = [320, 400];
@@ -70,6 +70,19 @@ fn the_map_shows_where_the_trace_is_slow_and_fast() {
 }
 
 #[test]
+fn a_gap_is_drawn_solid_as_far_as_it_goes_and_its_target_dashed() {
+    let (lead, target) = ([Some(80.0), Some(80.0), None], [Some(-80.0); 3]);
+    let curve = GapCurve { label: "leaders".into(), lead: &lead, target: Some(&target) };
+    let image = Pixmap::decode_png(&gap_chart("", "", &[curve]).unwrap()).unwrap();
+    let is_red = |x, y| image.pixel(x, y).is_some_and(|at| at.red() > 200 && at.green() < 150);
+    let marked = |columns: std::ops::Range<u32>, rows: std::ops::Range<u32>| {
+        columns.filter(|&x| rows.clone().any(|y| is_red(x, y))).count()
+    };
+    assert_eq!((marked(200..700, 100..450), marked(850..1350, 100..450)), (500, 0));
+    assert!((200..400).contains(&marked(850..1350, 450..850)));
+}
+
+#[test]
 fn odd_input_is_drawn_or_refused_without_a_panic() {
     let track = lopsided_road(1.0);
     for odd in [f64::NAN, f64::INFINITY, 1e300, -1e9, 0.0] {
@@ -80,6 +93,7 @@ fn odd_input_is_drawn_or_refused_without_a_panic() {
         let mut trace = lap(&track, |_| odd);
         (trace.xy[3], trace.s[4]) = ([odd; 2], odd);
         picture(&track, &"long title ".repeat(100), &[trace, Trace::default()]).unwrap();
+        gap_chart("", "", &[GapCurve { label: String::new(), lead: &[Some(odd); 2], target: Some(&[]) }]).unwrap();
     }
     assert!(frame(&track, &[], 0, [0, 5]).is_empty());
     let uneven = Trace { s: vec![0.0], ..Trace::default() };
