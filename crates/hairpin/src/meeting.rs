@@ -17,7 +17,7 @@ use crate::{Options, VecEnv};
 
 pub const DEFAULT_RACES: usize = 16;
 pub const MAX_RACES: usize = 100_000;
-/// The most rows in a classification: about 300 MB.
+/// The most rows in a classification: a run of so many peaks at about 1 GB.
 const MAX_ROWS: usize = 1_000_000;
 /// Cars under way for each thread. With more, a race that drags on keeps more finished ones moving beside it.
 const CARS_PER_THREAD: usize = 256;

@@ -73,9 +73,9 @@ macro_rules! figures {
             pub intervals: BTreeMap<String, Option<[f64; 2]>>,
         }
 
-        pub const FIGURES: &[Figure] = &[
-            $(Figure { key: stringify!($key), label: $label, kind: Kind::$kind, topic: Topic::$topic, sample: $sample }),*
-        ];
+        pub const FIGURES: &[Figure] = &[$(Figure {
+            key: stringify!($key), label: $label, kind: Kind::$kind, topic: Topic::$topic, sample: $sample
+        }),*];
 
         impl Summary {
             /// Sets each figure that has a value, given them in the order of [`FIGURES`].
@@ -108,7 +108,8 @@ figures! {
     at_fault_contacts_per_lap: f64 = Count, WithRivals, "contacts caused a lap",
         |race| per(race.at_fault_contacts, race.laps_begun());
     /// Times off course, over the laps that it began.
-    track_limits_per_lap: f64 = Count, IfAny, "times off course a lap", |race| per(race.track_limits, race.laps_begun());
+    track_limits_per_lap: f64 = Count, IfAny, "times off course a lap",
+        |race| per(race.track_limits, race.laps_begun());
     /// Those of them that shortened the lap.
     cut_corners_per_lap: f64 = Count, IfAny, "cut corners a lap", |race| per(race.cut_corners, race.laps_begun());
     /// What the stewards added to its time.
