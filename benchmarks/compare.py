@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -49,6 +50,13 @@ def steps(track: str, count: int, threads: int) -> float:
         envs = gym.make_vec("hairpin/TimeTrial-v0", count, track=track, threads=threads)
         envs.reset(seed=0)
         return peers.stepping(envs.step, (count, 2))
+
+
+def car_steps(track: str, **options: Any) -> float:
+    with cores(1):
+        envs = gym.make_vec("hairpin/Race-v0", 256, track=track, num_cars=16, threads=1, **options)
+        envs.reset(seed=0)
+        return 16 * peers.stepping(envs.step, (256, 2))
 
 
 def ppo(track: str) -> float:
@@ -112,6 +120,9 @@ def main() -> None:
     compare("Steps/s, 1,024 envs, one core, against EnvPool", one_core, lambda: peer("envpool", 1))
     compare("Steps/s, 8,192 envs, two cores, against the first row", lambda: steps(track, 8192, 2), one_core)
     compare("Steps/s, 100,000 envs, one core, against the first row", lambda: steps(track, 100_000, 1), one_core)
+    highway = lambda: peer("highway", 1)  # noqa: E731
+    compare("Car-steps/s, 256 races of 16, one core, against EnvPool", lambda: car_steps(track), highway)
+    compare("The same, with no early end", lambda: car_steps(track, end_on=[]), highway)
     compare("PPO samples/s, two cores, against Stable-Baselines3", lambda: ppo(track), lambda: peer("sb3", 2))
     with tempfile.TemporaryDirectory() as folder:
         circuit = hairpin.Track.load(track)

@@ -22,12 +22,16 @@ def rate(work: Callable[[], int], seconds: float = 1.5) -> float:
 
 def stepping(step: Callable[[Any], object], shape: tuple[int, ...]) -> float:
     """Steps a second under random actions, with the resets that they lead to."""
-    actions = np.random.default_rng(0).uniform(-1, 1, (61, *shape)).astype(np.float32)
+    return cycling(step, np.random.default_rng(0).uniform(-1, 1, (61, *shape)).astype(np.float32))
+
+
+def cycling(step: Callable[[Any], object], actions: Any) -> float:
+    """Steps a second, going round and round some batches of actions."""
     turns = iter(range(sys.maxsize))
 
     def work() -> int:
         step(actions[next(turns) % len(actions)])
-        return shape[0]
+        return len(actions[0])
 
     return rate(work)
 
@@ -39,6 +43,16 @@ def envpool_racetrack() -> float:
     envs = envpool.make_gymnasium("Racetrack-v0", num_envs=256, num_threads=1, seed=0)
     envs.reset()
     return stepping(envs.step, (256, *envs.action_space.shape))
+
+
+def envpool_highway() -> float:
+    """Car-steps a second of EnvPool's HighwayFast-v0, whose defaults have 21 cars, on one thread."""
+    import envpool
+
+    envs = envpool.make_gymnasium("HighwayFast-v0", num_envs=256, num_threads=1, seed=0)
+    envs.reset()
+    actions = np.random.default_rng(0).integers(envs.action_space.n, size=(61, 256))
+    return 21 * cycling(envs.step, actions)
 
 
 def sb3_ppo() -> float:
@@ -86,5 +100,5 @@ def tph_line(path: str) -> float:
 
 
 if __name__ == "__main__":
-    peers: dict[str, Callable[..., float]] = {"envpool": envpool_racetrack, "sb3": sb3_ppo, "tph": tph_line}
+    peers: dict[str, Callable[..., float]] = {"envpool": envpool_racetrack, "highway": envpool_highway, "sb3": sb3_ppo, "tph": tph_line}
     print(peers[sys.argv[1]](*sys.argv[2:]))

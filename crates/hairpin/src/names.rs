@@ -125,7 +125,7 @@ pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
         "waypoints" => (DriverKind::Waypoints, base.into()),
         _ => {
             let policy =
-                Policy::load(file("driver", base, ["line", "waypoints"].into_iter().chain(Script::built_in_names()))?)?;
+                Policy::load(file("driver", base, ["line", "waypoints"])?)?;
             let known_as = format!("policy#{:016x}", digest(&policy.to_bytes()?));
             (DriverKind::Actor(Arc::new(policy)), known_as)
         }

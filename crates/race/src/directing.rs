@@ -25,6 +25,7 @@ columns! {
         pub grip: Lanes,
         pub manner: Lanes,
         pub target: Lanes,
+        pub rank: Lanes,
         pub trim: Lanes,
         pub freedom: Lanes,
     }
@@ -38,6 +39,7 @@ impl Handicaps {
             grip: self.grip[lane],
             manner: Manner::numbered(self.manner[lane]),
             target: self.target[lane],
+            rank: self.rank[lane],
             trim: self.trim[lane],
             freedom: self.freedom[lane],
         }
@@ -45,7 +47,7 @@ impl Handicaps {
 
     fn set(&mut self, lane: usize, handicap: Handicap) {
         (self.skill[lane], self.power[lane], self.grip[lane]) = (handicap.skill, handicap.power, handicap.grip);
-        self.manner[lane] = handicap.manner.into();
+        (self.manner[lane], self.rank[lane]) = (handicap.manner.into(), handicap.rank);
         (self.target[lane], self.trim[lane], self.freedom[lane]) = (handicap.target, handicap.trim, handicap.freedom);
     }
 }

@@ -137,7 +137,7 @@ fn look<'a>(pack: &Pack, lane: usize, venue: &'a Venue, level: Level, scratch: &
             (cars.yaw_rate[place], cars.airborne[place]) = (body.yaw_rate[lane], runner.kit.jumping[lane]);
             (cars.s[place], cars.offset[place]) = (spot.s[lane], spot.offset[lane]);
             cars.push[place] = body.felt[0][lane];
-            cars.target[place] = runner.handicap.target[lane];
+            cars.rank[place] = runner.handicap.rank[lane];
             cars.distance[place] = spot.wraps[lane] * period + (spot.s[lane] - line);
         }
     }

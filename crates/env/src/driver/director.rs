@@ -41,8 +41,10 @@ pub struct Handicap {
     pub grip: f32,
     /// How it is to treat other cars.
     pub manner: Manner,
-    /// The lead over the player that it is aiming for, in metres.
+    /// The lead over the player that is wanted of it, in metres.
     pub target: f32,
+    /// Its place in the order that it keeps: higher is further ahead, and the player's is 0.
+    pub rank: f32,
     /// The part of the pull that has built up over time.
     pub trim: f32,
     /// Seconds for which it is still let off its role.
@@ -55,7 +57,7 @@ pub enum Manner {
     /// It passes and defends.
     #[default]
     Race,
-    /// It passes only cars whose target is behind its own, and lets by those whose target is ahead. The player's is 0.
+    /// It passes only cars of a lower rank, and lets by those of a higher.
     KeepOrder,
     /// It lets the player by, and does not pass the player.
     StayBehind,

@@ -48,8 +48,8 @@ columns! {
         pub offset: Lanes,
         /// Metres of the race that it has covered.
         pub distance: Lanes,
-        /// The lead over the player that a director wants of it, or else 0.
-        pub target: Lanes,
+        /// As [`Handicap::rank`](super::Handicap::rank), or 0 with no director.
+        pub rank: Lanes,
         /// Length and width, in metres.
         pub size: [Lanes; 2],
     }

@@ -11,13 +11,17 @@ use super::script::{Group, Pull, Role, Script};
 use super::timetable::Timetable;
 
 /// Car lengths between the points of the rivals in a group, so that they do not all want one spot.
-const SPACING: f32 = 3.0;
-/// When a group of racers has fallen behind its point, those that can move up by this many times the shortfall, and by
-/// at most this many lengths. Ground that is lost in a hairpin's queue is slow to win back.
-const COVER: f32 = 3.5;
-const MOST_COVER: f32 = 9.0;
+const SPACING: f32 = 3.2;
+/// When a group of racers is off its point, each aims this many times as far the other way: at most this many lengths
+/// back, and forward. Ground that one loses in a hairpin's queue is slow to win back, so the others cover for it.
+const COVER: f32 = 4.0;
+const MOST_COVER: [f32; 2] = [3.0, 9.0];
+/// A player's time over the reference's, traffic included, at which all of a group's `in_hand` is needed, and none. So
+/// many seconds are allowed for the start.
+const THREAT: [f32; 2] = [1.12, 1.25];
+const GETAWAY: f32 = 6.0;
 /// No more than this much pull builds up, so that a rival that is far out of place does not overshoot.
-const TRIM_PULL: f32 = 0.15;
+const TRIM_PULL: f32 = 0.14;
 /// Seconds after the player's mistake for which a stalker is let loose.
 const POUNCE: f32 = 12.0;
 
@@ -35,7 +39,7 @@ impl Band {
     pub fn new(script: &Script, track: &Track, car: &Car, reference: &RacingLine, rivals: usize) -> Self {
         let mut script = script.clone();
         if script.groups.is_empty() {
-            script.groups.push(Group { name: "rivals".into(), count: 0, points: vec![0.0], role: Role::Teaser });
+            script.groups.push(Group { name: "rivals".into(), count: 0, points: vec![0.0], in_hand: 0.0, role: Role::Teaser });
         }
         let seats: Vec<_> =
             script.groups.iter().enumerate().flat_map(|(index, group)| vec![index; group.count]).collect();
@@ -97,6 +101,13 @@ impl Band {
         )
     }
 
+    /// From 0 for a player who has so far been slow, to 1 for one who is hard to catch once past.
+    fn threat(&self, standing: &Standing) -> f32 {
+        let due = self.timetable.at(standing.line + standing.covered) - self.timetable.at(standing.line);
+        let slowness = (standing.seconds - GETAWAY) / (due as f32).max(1.0);
+        ((THREAT[1] - slowness) / (THREAT[1] - THREAT[0])).clamp(0.0, 1.0)
+    }
+
     /// From -1, with the most taken away, to 1, with the most help.
     fn pull(&self, excess: f32) -> f32 {
         let Script { dead_zone, behind, ahead, .. } = self.script;
@@ -117,8 +128,10 @@ impl Director for Band {
         let (point, [excess, group_excess]) = self.aim(group, standing, share, leads);
         // Let loose, a stalker aims as far ahead of the player as it was behind.
         let target = if freedom > 0.0 { -(point + own) } else { point + own };
-        let cover = (-COVER * group_excess).clamp(0.0, MOST_COVER * self.car_length);
-        let pull = self.pull(excess + point - target - if group.role == Role::Racer { cover } else { 0.0 });
+        let in_hand = if group.in_hand > 0.0 { group.in_hand * self.threat(standing) } else { 0.0 };
+        let [back, forward] = MOST_COVER.map(|lengths| if group.role == Role::Racer { lengths * self.car_length } else { 0.0 });
+        let cover = (COVER * (in_hand - group_excess)).clamp(-back, forward);
+        let pull = self.pull(excess + point - target - in_hand - cover);
         // Only what is taken away builds up. Help would build up in every traffic jam, and overshoot after it.
         let growth = if script.settling > 0.0 { pull.max(-TRIM_PULL) * elapsed / script.settling } else { 0.0 };
         let trim = (current.trim + growth).clamp(-1.0, 0.0);
@@ -144,6 +157,7 @@ impl Director for Band {
             grip: follow(current.grip, |pull| pull.grip),
             manner,
             target,
+            rank: target + group.in_hand,
             trim,
             freedom,
         }

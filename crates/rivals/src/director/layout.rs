@@ -12,7 +12,7 @@ use crate::line::routes::Routes;
 const RAMP_LENGTH: f32 = 2.0;
 const STEEPEST: f32 = 0.2;
 /// Seconds of straight that a car needs before a ramp, and after it lands.
-const RUN_UP: f32 = 0.5;
+const RUN_UP: f32 = 0.45;
 const RUN_OUT: f32 = 1.0;
 /// Car widths by which the road may curve away under a car in flight.
 const MOST_SWERVE: f32 = 0.5;

@@ -80,6 +80,9 @@ pub struct Group {
     pub count: usize,
     /// Metres ahead of the player, at even steps from the start to the flag.
     pub points: Vec<f32>,
+    /// Metres beyond its point that it aims, to allow for the ground that it loses to a fast player.
+    #[serde(default)]
+    pub in_hand: f32,
     #[serde(default)]
     pub role: Role,
 }
@@ -198,6 +201,7 @@ impl Pull {
 impl Group {
     fn check(&self) -> Result<()> {
         ensure!(!self.name.trim().is_empty() && self.name.len() <= 100, "`name` must have 1 to 100 letters");
+        check_range("in_hand", self.in_hand, 0.0..=MAX_METRES)?;
         check_range("count", self.count, 1..=MAX_CARS - 1)?;
         ensure!((1..=MAX_POINTS).contains(&self.points.len()), "`points` must have 1 to {MAX_POINTS} numbers");
         self.points.iter().try_for_each(|&point| check_range("points", point, -MAX_METRES..=MAX_METRES))

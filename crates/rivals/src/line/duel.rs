@@ -7,23 +7,23 @@ use hairpin_env::driver::{Briefs, Manner, Presence};
 use super::mood::Mood;
 use super::neighbour::{Neighbour, Outlook, Sightings};
 use super::tactics::Situation;
-use super::traffic::{Advice, Intent, Nearest, Scan};
+use super::traffic::{AMPLE_ROOM, Advice, Intent, Nearest, Scan};
 
 /// A driver pulls out this many lengths behind a slower car, and earlier by this many seconds of closing.
 const PULL_OUT_GAP: f32 = 1.4;
-const PULL_OUT_TIME: f32 = 0.6;
+const PULL_OUT_TIME: f32 = 0.8;
 /// For a car that is under this share of its own speed, it pulls out by this many seconds of closing instead.
-const OFF_PACE: f32 = 0.6;
-const WIDE_BERTH: f32 = 4.0;
+const OFF_PACE: f32 = 0.61;
+const WIDE_BERTH: f32 = 3.5;
 /// Once it has pulled out, it gives up this many lengths further back.
-const PERSISTENCE: f32 = 1.7;
+const PERSISTENCE: f32 = 1.3;
 /// It only takes a lane that allows this multiple of that car's speed, so passes begin on straights.
-const PASSING_RESERVE: f32 = 1.29;
+const PASSING_RESERVE: f32 = 1.28;
 /// What the inside of the next corner, and the lane that it is already in, are worth in choosing a side: in widths.
-const INSIDE: f32 = 1.9;
-const COMMITMENT: f32 = 1.9;
+const INSIDE: f32 = 2.5;
+const COMMITMENT: f32 = 2.1;
 /// A tow is worth moving over for with this many seconds of straight left, by up to this many widths.
-const TOW_TIME: f32 = 1.9;
+const TOW_TIME: f32 = 1.7;
 const TOW_REACH: f32 = 2.5;
 /// A driver covers the inside from a car within this many lengths, between these seconds before the braking.
 const THREAT: f32 = 3.0;
@@ -32,12 +32,12 @@ const COVERING: [f32; 2] = [1.0, 4.0];
 const REPLY_TIME: f32 = 10.0;
 const REPLY_SKILL: f32 = 0.1;
 /// It gives way to a car within this many lengths. It slows to a share of that car's speed, down to a share of its own.
-const YIELDING_GAP: f32 = 1.7;
-const YIELDING: f32 = 0.87;
-const SLOWEST: f32 = 0.8;
+const YIELDING_GAP: f32 = 2.6;
+const YIELDING: f32 = 0.85;
+const SLOWEST: f32 = 0.88;
 /// The seconds of straight that it needs for that, and the share of its braking that it uses.
-const YIELDING_ROOM: f32 = 1.4;
-const LIFT: f32 = 0.26;
+const YIELDING_ROOM: f32 = 0.4;
+const LIFT: f32 = 0.29;
 /// Until it can let a car by, it drives as fast as it can while that car is within this many lengths.
 const HURRY_GAP: f32 = 3.0;
 /// Seconds that a driver with no skill hangs on beside a car that is ahead of it, and more with full skill or aggression.
@@ -163,7 +163,7 @@ impl Duel {
     #[inline(always)]
     fn defend<S: Simd>(&mut self, outlook: &Outlook<S>, chaser: &Neighbour<S>, wants: Mask<S>, advice: &mut Advice<S>) {
         let (road, simd, length) = (outlook.road(), outlook.pace.simd(), outlook.length);
-        let is_threat = chaser.gap.gt(0.5 * length) & chaser.gap.lt(THREAT * length) & chaser.closing.gt(0.0);
+        let is_threat = chaser.gap.gt(0.5 * length) & chaser.gap.lt(THREAT * length) & chaser.closing.gt(-0.1 * length);
         let is_open = (chaser.beside * road.turn).lt(0.4 * chaser.touching);
         let is_time = road.clear.gt(COVERING[0]) & road.clear.lt(COVERING[1]) & self.has_moved.load(simd).is(0.0);
         let moves = wants & is_threat & is_open & is_time & !advice.lanes[0] & !advice.lanes[1];
@@ -211,7 +211,7 @@ fn attack<S: Simd>(
     let (mut merits, is_stopped) = ([theirs; 2], outlook.is_stopped(other));
     for (side, outward) in [(0, 1.0), (1, -1.0)] {
         // To get round a car that has stopped, it will put two wheels over the edge of the wider side.
-        let least_room = (is_stopped & !other.room[side].lt(other.room[1 - side])).then(-0.5 * width);
+        let least_room = is_stopped.then(other.room[side].lt(other.room[1 - side]).select(AMPLE_ROOM * width, -0.5 * width));
         let is_quick = other.speeds[1 + side].gt(PASSING_RESERVE * theirs);
         let is_usable = other.room[side].gt(least_room) & is_quick & !advice.lanes[1 - side];
         let free = ((scan.free[side] - other.gap) * (0.25 / length)).clamp(0.0, 1.0);

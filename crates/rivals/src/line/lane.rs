@@ -11,16 +11,16 @@ use super::tracking::{Tracking, Vector};
 use super::traffic::Advice;
 
 /// Whole changes a second on a straight: into a lane, and back to the line.
-const LEAVING: f32 = 0.61;
-const RETURNING: f32 = 0.49;
+const LEAVING: f32 = 0.63;
+const RETURNING: f32 = 0.51;
 /// Car widths a second by which a nudge changes.
-const NUDGING: f32 = 1.6;
+const NUDGING: f32 = 1.2;
 /// The share of those rates that is lost at the cornering limit, where there is little grip to spare.
-const CORNERING_COST: f32 = 0.6;
+const CORNERING_COST: f32 = 0.72;
 /// Seconds of the route ahead for which a nudge has to stay on the track.
-const FORESIGHT: f32 = 0.72;
+const FORESIGHT: f32 = 0.85;
 /// Deep into a braking zone it is too late to take a slower lane. This is the most speed for one, over its ceiling.
-const LATEST: f32 = 1.07;
+const LATEST: f32 = 1.08;
 
 columns! {
     /// Eight drivers' places across the track. All zeros are their own line.

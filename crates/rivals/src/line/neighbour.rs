@@ -9,7 +9,7 @@ use super::routes::{Road, Routes, Site};
 use super::tracking::{Tracking, Vector, against, rotated, sign, unit};
 
 /// Seconds that a car takes to get onto the route that it is aiming for.
-const SETTLING: f32 = 1.7;
+const SETTLING: f32 = 1.9;
 
 columns! {
     /// Eight cars against one pilot's routes. Threes are the line, then the left and right lanes.
@@ -19,7 +19,7 @@ columns! {
         pub speed: Lanes,
         pub presence: Lanes,
         distance: Lanes,
-        target: Lanes,
+        rank: Lanes,
         push: Lanes,
         /// East and north, as the routes count them.
         pub position: [Lanes; 2],
@@ -107,7 +107,7 @@ impl Sightings {
             speed: against(velocity, marks[0].direction)[0].store(),
             presence: cars.presence,
             distance: cars.distance,
-            target: cars.target,
+            rank: cars.rank,
             push: cars.push,
             position: [position[0].store(), position[1].store()],
             velocity: [velocity[0].store(), velocity[1].store()],
@@ -176,7 +176,7 @@ impl<S: Simd> Outlook<'_, S> {
             is_racing: read(&other.presence).is(Presence::Racing),
             is_lapping: laps.gt(0.5 * self.routes.lap + 1.0),
             is_lapped: laps.lt(-0.5 * self.routes.lap - 1.0),
-            is_favoured: read(&other.target).gt(self.me.target),
+            is_favoured: read(&other.rank).gt(self.me.rank),
             gap,
             closing: (ours.speed - velocity[0]) * sign(ahead),
             across,

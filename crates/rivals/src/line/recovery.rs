@@ -11,12 +11,12 @@ use super::tracking::against;
 const PATIENCE: f32 = 1.0;
 const REVERSING: f32 = 1.6;
 /// Speeds in car lengths a second: below which a car is getting nowhere, and at which it manoeuvres.
-const STANDSTILL: f32 = 0.15;
+const STANDSTILL: f32 = 0.25;
 pub const MANOEUVRE: f32 = 1.0;
 /// The cosine of the angle to the plan beyond which a car slows to turn round.
 pub const WAYWARD: f32 = 0.7;
 /// Lengths of clear road that a car needs behind it to reverse, and in front to turn round.
-const CLEARANCE: f32 = 0.19;
+const CLEARANCE: f32 = 0.21;
 
 columns! {
     /// How getting going is going, for eight drivers.
@@ -60,7 +60,7 @@ impl Trouble {
         }
 
         let [ahead, behind] = cast_rays(simd, view, me);
-        let (stuck, is_free) = (is_still.then(self.stuck.load(simd) + seconds), behind.gt(CLEARANCE * length));
+        let (stuck, is_free) = ((self.stuck + is_still.select(seconds, -2.0 * seconds)).max(0.0), behind.gt(CLEARANCE * length));
         let backs_up = stuck.gt(PATIENCE) & is_free;
         let reversing = backs_up.select(REVERSING, is_free.then(reversing));
         (self.stuck, self.reversing) = ((!backs_up).then(stuck).store(), reversing.store());

@@ -39,6 +39,8 @@ pub struct Routes {
     /// The length of a circuit, or 0 on a stage, where nothing comes round again.
     pub lap: f32,
     per_lap: f32,
+    /// The share that the most timid braking adds to a lap.
+    pub braking_cost: f32,
 }
 
 /// The line's mark and the left and right lanes', then the numbers of a [`Road`].
@@ -106,6 +108,7 @@ impl Routes {
             rows: (0..intervals).step_by(STRIDE).chain([intervals]).map(row).collect(),
             rows_per_metre: 1.0 / (line.path.step * STRIDE as f64) as f32,
             last_stretch: STRIDE as f32 / (1 + (intervals - 1) % STRIDE) as f32,
+            braking_cost: (timid.time(&line.path.places) / line.profile.time(&line.path.places) - 1.0) as f32,
             origin: [start.x, start.y],
             lap: closed * track.length() as f32,
             per_lap: closed / track.length() as f32,

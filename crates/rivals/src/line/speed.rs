@@ -7,24 +7,26 @@ use super::neighbour::Outlook;
 use super::routes::Road;
 use super::tracking::Tracking;
 
-/// The share of a lap's time that going from 1 to 0 in pace alone adds. Braking and consistency add the rest of a
-/// skill's cost.
-const PACE_COST: f32 = 0.117;
+/// What poor braking and consistency together cost on a track, as a multiple of what poor braking does; and the least of a
+/// skill's cost that is left to pace.
+const SLOPPINESS: f32 = 2.0;
+const LEAST_PACE_COST: f32 = 0.08;
 /// The share of the tarmac's grip that a driver counts on beyond the kerbs.
 const RUN_OFF_GRIP: f32 = 0.55;
 /// The share of its speed that a driver gives up between routes, where nobody has worked the speeds out.
 const MIXTURE_RESERVE: f32 = 0.014;
 /// And for each width that it is well off its route.
-const OFF_ROUTE_RESERVE: f32 = 0.13;
+const OFF_ROUTE_RESERVE: f32 = 0.11;
 /// A driver that has misjudged a corner takes it at this multiple of the limit.
-const RECKLESSNESS: f32 = 1.06;
+const RECKLESSNESS: f32 = 1.085;
 
-/// A lesser driver drives the best one's lap in slow motion, which costs the same share on any track.
+/// A lesser driver drives the best one's lap in slow motion. On a track where the worst braking adds a share
+/// `braking_cost` to a lap, this makes up the rest of what a skill should cost.
 #[inline(always)]
-pub fn tempo<S: Simd>(pace: Wide<S>) -> Wide<S> {
-    let lack = (1.0 - pace).max(0.0);
+pub fn tempo<S: Simd>(pace: Wide<S>, braking_cost: f32) -> Wide<S> {
+    let (lack, cost) = ((1.0 - pace).max(0.0), (SKILL_COST - SLOPPINESS * braking_cost).max(LEAST_PACE_COST));
     // Below 0 only pace is left to fall, so it carries a skill's whole cost.
-    1.0 / (1.0 + PACE_COST * lack + (SKILL_COST - PACE_COST) * (lack - 1.0).max(0.0))
+    1.0 / (1.0 + cost * lack + (SKILL_COST - cost) * (lack - 1.0).max(0.0))
 }
 
 /// The share of the tarmac's grip that cars of this `width` have at these offsets.

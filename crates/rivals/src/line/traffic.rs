@@ -14,38 +14,40 @@ use super::tracking::sign;
 /// How far back, and how far beyond its stopping distance, a driver looks: in car lengths.
 const MIRRORS: f32 = 7.0;
 /// A car is pressing within this many lengths, and further by this many seconds of closing.
-const PRESSING: f32 = 2.2;
+const PRESSING: f32 = 1.94;
 const PRESSING_TIME: f32 = 2.6;
 /// A car ahead and to one side is left room from this many lengths away, and further by this many seconds of closing.
-const COURTESY_GAP: f32 = 0.9;
-const COURTESY_TIME: f32 = 1.8;
+const COURTESY_GAP: f32 = 1.5;
+const COURTESY_TIME: f32 = 1.3;
 /// Likewise a car behind, which has less claim to it.
-const MIRROR_GAP: f32 = 0.74;
-const MIRROR_TIME: f32 = 2.6;
+const MIRROR_GAP: f32 = 0.86;
+const MIRROR_TIME: f32 = 2.4;
 /// A car counts as to one side beyond this share of touching distance, once there is a gap between them.
-const ASIDE: f32 = 0.56;
+const ASIDE: f32 = 0.54;
 /// The gap that is left beside another car, in widths.
-pub const ELBOW_ROOM: f32 = 0.5;
+const ELBOW_ROOM: f32 = 0.59;
+/// Widths to spare that make a gap beside a stopped car as good as any wider one.
+pub const AMPLE_ROOM: f32 = 0.8;
 /// A car ahead is in the way within this many widths.
-const CLEARANCE: f32 = 0.19;
+const CLEARANCE: f32 = 0.21;
 /// The gap that is left behind another car: in lengths, and more in seconds.
-const HEADWAY_GAP: f32 = 0.18;
+const HEADWAY_GAP: f32 = 0.06;
 const HEADWAY_TIME: f32 = 0.03;
 /// M/s² for each m/s that a driver is over a safe speed, and the share of the braking ahead that it copies at once.
-const FOLLOWING_GAIN: f32 = 8.0;
-const IMITATION: f32 = 0.8;
+const FOLLOWING_GAIN: f32 = 8.4;
+const IMITATION: f32 = 0.77;
 /// A racer with this many seconds of straight left is trusted not to brake, and is closed on with this share of the
 /// driver's own braking.
-const TRUSTED: f32 = 2.0;
-const RUN_UP: f32 = 0.5;
+const TRUSTED: f32 = 1.6;
+const RUN_UP: f32 = 0.45;
 /// A driver that is squeezed slows to this share of the other car's speed.
-const DROPPING_BACK: f32 = 0.97;
+const DROPPING_BACK: f32 = 0.964;
 /// Seconds for which a car's sideways motion is expected to go on.
-const ANTICIPATION: f32 = 0.55;
+const ANTICIPATION: f32 = 0.75;
 /// A car that is more than this many times clear of the driver needs no lane.
-const LANE_SPAN: f32 = 4.0;
+const LANE_SPAN: f32 = 5.0;
 /// A car that is being caught is steered round from this many seconds away.
-const STEERING_ROUND: f32 = 4.5;
+const STEERING_ROUND: f32 = 4.3;
 /// Seconds before a car arrives from behind within which a driver who is off the track waits for it.
 const REJOINING: f32 = 3.0;
 
@@ -182,7 +184,7 @@ impl<S: Simd> Outlook<'_, S> {
 
         let is_blocking = is_ahead & (is_master | self.is_in_the_way(other));
         advice.acceleration = is_blocking.select(self.follow(other), f32::MAX).min(advice.acceleration);
-        advice.is_waiting = advice.is_waiting | (is_ahead & is_master & self.is_stopped_close(other));
+        advice.is_waiting = advice.is_waiting | (is_ahead & is_master & self.is_queued_behind(other));
         advice.is_crowded = advice.is_crowded | is_alongside;
         self.keep_clear(other, other.beside.lt(0.0), is_alongside, advice);
 
@@ -241,8 +243,8 @@ impl<S: Simd> Outlook<'_, S> {
         let is_level = other.gap.lt(lengths * self.length + seconds * other.closing.max(0.0));
         let is_aside = other.beside.abs().gt(other.touching * other.gap.lt(0.0).select(0.3, ASIDE));
         // Too small a gap beside a stopped car is given up while there is still time to take a wider one.
-        let is_narrow = other.room_ahead().lt(other.room[0].max(other.room[1]).min(0.0));
-        is_level & is_aside & !(self.is_stopped(other) & other.gap.gt(2.0 * self.length) & is_narrow)
+        let is_narrow = other.room_ahead().lt(other.room[0].max(other.room[1]).min(AMPLE_ROOM * self.width));
+        is_level & is_aside & !(self.is_stopped(other) & other.gap.gt(self.length) & is_narrow)
     }
 
     /// Whether a car ahead has all but stopped.
@@ -252,8 +254,8 @@ impl<S: Simd> Outlook<'_, S> {
     }
 
     #[inline(always)]
-    fn is_stopped_close(&self, other: &Neighbour<S>) -> Mask<S> {
-        self.is_stopped(other) & other.gap.lt(2.0 * self.length) & self.tracking.speed.lt(self.length)
+    fn is_queued_behind(&self, other: &Neighbour<S>) -> Mask<S> {
+        other.gap.lt(2.0 * self.length) & other.velocity[0].max(self.tracking.speed).lt(self.length)
     }
 
     /// Where it `applies`, takes the lane on one side of a car and keeps a gap from it.

@@ -1,6 +1,8 @@
 //! Scripted drivers and directors, in the racing world.
 
-mod catch_up;
+mod arcade;
+mod craft;
+mod directors;
 mod pace;
 mod starts;
 mod support;

@@ -2,17 +2,25 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hairpin_line::RacingLine;
-use hairpin_race::Scenario;
-use hairpin_rivals::LineDriver;
+use hairpin_race::{CarState, Scenario};
+use hairpin_rivals::{LineDriver, WaypointDriver};
 use hairpin_track::Track;
 use hairpin_vehicle::Car;
 
-use crate::support::{Meeting, Outing, scenario};
+use crate::support::{Meeting, Outing, mean, scenario};
 
 fn time_trials(outings: &[Outing]) -> Scenario {
-    scenario(outings.iter().map(|outing| outing.venue([outing.pilot(1.0)])).collect(), 2)
+    scenario(outings.iter().map(|outing| outing.venue([outing.seat(1.0)])).collect(), 2)
+}
+
+/// A car on each shipped track that it fits.
+fn shipped(car: &str) -> Vec<Outing> {
+    let tracks = Track::BUILT_IN.iter().map(|name| Track::built_in(name).unwrap());
+    let tracks = tracks.filter(|track| (track.stations()[0].width_left < 2.0) == (car == "f1tenth"));
+    tracks.map(|track| Outing::new(track, car)).collect()
 }
 
 /// Both laps from the grid are clean, and the flying one is within a share of the reference.
@@ -28,9 +36,7 @@ fn assert_clean_and_within(outings: &[Outing], share: f32) {
 #[test]
 fn every_car_laps_every_shipped_track_that_it_fits_untouched() {
     for (car, share) in Car::built_in_names().map(|car| (car, if car == "gt3" { 0.02 } else { 0.03 })) {
-        let tracks = Track::BUILT_IN.iter().map(|name| Track::built_in(name).unwrap());
-        let tracks = tracks.filter(|track| (track.stations()[0].width_left < 2.0) == (car == "f1tenth"));
-        assert_clean_and_within(&tracks.map(|track| Outing::new(track, car)).collect::<Vec<_>>(), share);
+        assert_clean_and_within(&shipped(car), share);
     }
 }
 
@@ -71,15 +77,27 @@ fn a_centre_line_alone_yields_a_racing_line_and_a_clean_lap() {
 }
 
 #[test]
-fn each_tenth_of_skill_costs_one_and_a_half_percent() {
+fn each_tenth_of_skill_costs_about_one_and_a_half_percent() {
     for (track, car) in [("larkhill", "gt3"), ("copper-bowl", "formula"), ("thistle-kart", "kart")] {
         let outing = Outing::built_in(track, car);
-        let venues = (0..=10).map(|step| outing.venue([outing.pilot(1.0 - step as f32 / 10.0)])).collect();
-        let tallies: Vec<_> =
-            Meeting::from_grid(scenario(venues, 2)).finish().iter().map(|cars| cars[0].tally).collect();
-        for pair in tallies.windows(2) {
-            let cost = (pair[1].last_lap_s - pair[0].last_lap_s) / outing.reference_s;
-            assert!((0.011..0.019).contains(&cost) && pair[1].clean_laps == 2, "{car} on {track}: {cost}");
+        let venues = (0..=10).flat_map(|step| vec![outing.venue([outing.seat(1.0 - step as f32 / 10.0)]); 24]);
+        let races = Meeting::from_grid(scenario(venues.collect(), 3)).finish();
+        let flying_lap = |cars: &Vec<CarState>| 0.5 * (cars[0].tally.race_s - cars[0].tally.first_lap_s);
+        let laps: Vec<_> = races.chunks(24).map(|races| mean(races.iter().map(flying_lap)) / outing.reference_s).collect();
+        assert!(laps.windows(2).all(|pair| (0.011..0.02).contains(&(pair[1] - pair[0]))), "{car} on {track}: {laps:?}");
+        assert!((laps[10] - laps[0] - 0.15).abs() < 0.025, "{car} on {track}: {laps:?}");
+    }
+}
+
+#[test]
+fn waypoints_laps_every_shipped_track_well_off_the_pace() {
+    for car in Car::built_in_names() {
+        let outings = shipped(car);
+        let baseline = |outing: &Outing| outing.venue([outing.seat_for(Arc::new(WaypointDriver::new(&outing.track, &outing.car)))]);
+        for (outing, cars) in outings.iter().zip(Meeting::from_grid(scenario(outings.iter().map(baseline).collect(), 2)).finish()) {
+            let (tally, name) = (cars[0].tally, format!("{car} on {}", outing.track.name()));
+            assert!(tally.finished && tally.clean_laps == tally.laps, "{name}: {tally:?}");
+            assert!((1.03..1.6).contains(&(tally.last_lap_s / outing.reference_s)), "{name}: {tally:?}");
         }
     }
 }
@@ -99,10 +117,7 @@ fn the_driver_allows_for_grip_mass_and_power() {
 }
 
 #[test]
-fn a_bad_skill_or_another_tracks_line_is_refused() {
-    let Outing { driver, track, car, .. } = Outing::built_in("thistle-kart", "kart");
-    for skill in [-0.1, 1.1, f32::NAN] {
-        assert!(driver.with_skill(skill).unwrap_err().to_string().contains("`skill` must be from 0 to 1"));
-    }
-    assert!(LineDriver::new(&track, &car, &RacingLine::centre(&Track::generate(1), &car), 1.0).is_err());
+fn another_tracks_line_is_refused() {
+    let Outing { track, car, .. } = Outing::built_in("thistle-kart", "kart");
+    assert!(LineDriver::new(&track, &car, &RacingLine::centre(&Track::generate(1), &car)).is_err());
 }

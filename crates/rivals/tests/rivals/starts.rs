@@ -1,13 +1,11 @@
 //! Setting off: at speed from anywhere, and after a spin or a crash.
 
-use std::sync::Arc;
-
 use hairpin_base::random::Stream;
-use hairpin_env::driver::{Command, Pilot};
+use hairpin_env::driver::Command;
 use hairpin_line::RacingLine;
 use hairpin_race::Start;
 
-use crate::support::{Meeting, Mishap, Outing, scenario};
+use crate::support::{Meeting, Outing, scenario};
 
 /// Starts all round a track and across it, at up to `pace` of the centre line's speed.
 fn rolling_starts(outing: &Outing, count: usize, pace: f64) -> Vec<Start> {
@@ -26,7 +24,7 @@ fn rolling_starts(outing: &Outing, count: usize, pace: f64) -> Vec<Start> {
 fn rolling_starts_from_anywhere_are_clean() {
     for outing in ["larkhill", "falcon-ridge", "harbour-street"].map(|track| Outing::built_in(track, "gt3")) {
         let starts = rolling_starts(&outing, 128, 0.9);
-        let results = Meeting::new(scenario(vec![outing.venue([outing.pilot(1.0)])], 1), starts.clone()).run(10);
+        let results = Meeting::new(scenario(vec![outing.venue([outing.seat(1.0)])], 1), starts.clone()).run(10);
         for (start, cars) in starts.iter().zip(results) {
             assert!(!cars[0].tally.lap_spoiled && cars[0].progress_m > 100.0, "{}: {start:?}", outing.track.name());
         }
@@ -39,9 +37,8 @@ fn the_driver_gets_going_again_after_a_spin_or_a_wall() {
         let outing = Outing::built_in(track, car);
         for (steer, seconds) in [(1.0, 2.5), (-0.3, 5.0)] {
             let command = Command { steer, throttle: 1.0, ..Command::default() };
-            let pilot: Arc<dyn Pilot> = Arc::new(Mishap { command, seconds, then: outing.driver.clone() });
             let starts = rolling_starts(&outing, 32, 1.0);
-            let results = Meeting::new(scenario(vec![outing.venue([pilot])], 1), starts.clone()).finish();
+            let results = Meeting::new(scenario(vec![outing.venue([outing.mishap(command, [0.0, seconds])])], 1), starts.clone()).finish();
             assert!(results.iter().filter(|cars| cars[0].tally.clean_laps == 0).count() > 24, "too few mishaps");
             for (start, cars) in starts.iter().zip(results) {
                 let tally = cars[0].tally;
