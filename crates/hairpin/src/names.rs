@@ -124,8 +124,7 @@ pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
         "line" => (DriverKind::Line, base.into()),
         "waypoints" => (DriverKind::Waypoints, base.into()),
         _ => {
-            let policy =
-                Policy::load(file("driver", base, ["line", "waypoints"])?)?;
+            let policy = Policy::load(file("driver", base, ["line", "waypoints"])?)?;
             let known_as = format!("policy#{:016x}", digest(&policy.to_bytes()?));
             (DriverKind::Actor(Arc::new(policy)), known_as)
         }

@@ -136,6 +136,7 @@ fn look<'a>(pack: &Pack, lane: usize, venue: &'a Venue, level: Level, scratch: &
             }
             (cars.yaw_rate[place], cars.airborne[place]) = (body.yaw_rate[lane], runner.kit.jumping[lane]);
             (cars.s[place], cars.offset[place]) = (spot.s[lane], spot.offset[lane]);
+            cars.scripted[place] = pilot_of(&venue.seats[seat]).is_some().into();
             cars.push[place] = body.felt[0][lane];
             cars.rank[place] = runner.handicap.rank[lane];
             cars.distance[place] = spot.wraps[lane] * period + (spot.s[lane] - line);

@@ -30,6 +30,8 @@ columns! {
     pub struct Cars {
         /// A [`Presence`].
         pub presence: Lanes,
+        /// 1 if its driver is scripted, and so brakes where another would expect; or else 0.
+        pub scripted: Lanes,
         /// Metres east and north of the view's origin.
         pub position: [Lanes; 2],
         /// Cosine and sine of the heading.

@@ -39,7 +39,13 @@ impl Band {
     pub fn new(script: &Script, track: &Track, car: &Car, reference: &RacingLine, rivals: usize) -> Self {
         let mut script = script.clone();
         if script.groups.is_empty() {
-            script.groups.push(Group { name: "rivals".into(), count: 0, points: vec![0.0], in_hand: 0.0, role: Role::Teaser });
+            script.groups.push(Group {
+                name: "rivals".into(),
+                count: 0,
+                points: vec![0.0],
+                in_hand: 0.0,
+                role: Role::Teaser,
+            });
         }
         let seats: Vec<_> =
             script.groups.iter().enumerate().flat_map(|(index, group)| vec![index; group.count]).collect();
@@ -129,7 +135,8 @@ impl Director for Band {
         // Let loose, a stalker aims as far ahead of the player as it was behind.
         let target = if freedom > 0.0 { -(point + own) } else { point + own };
         let in_hand = if group.in_hand > 0.0 { group.in_hand * self.threat(standing) } else { 0.0 };
-        let [back, forward] = MOST_COVER.map(|lengths| if group.role == Role::Racer { lengths * self.car_length } else { 0.0 });
+        let [back, forward] =
+            MOST_COVER.map(|lengths| if group.role == Role::Racer { lengths * self.car_length } else { 0.0 });
         let cover = (COVER * (in_hand - group_excess)).clamp(-back, forward);
         let pull = self.pull(excess + point - target - in_hand - cover);
         // Only what is taken away builds up. Help would build up in every traffic jam, and overshoot after it.

@@ -26,8 +26,10 @@ const COMMITMENT: f32 = 2.1;
 const TOW_TIME: f32 = 1.7;
 const TOW_REACH: f32 = 2.5;
 /// A driver covers the inside from a car within this many lengths, between these seconds before the braking.
-const THREAT: f32 = 3.0;
+const THREAT: f32 = 4.0;
 const COVERING: [f32; 2] = [1.0, 4.0];
+/// It has turned in once the corner takes this share of its grip.
+const TURNING_IN: f32 = 0.7;
 /// Seconds for which a driver that has been passed tries to pass back, and the skill that it finds for that.
 const REPLY_TIME: f32 = 10.0;
 const REPLY_SKILL: f32 = 0.1;
@@ -159,18 +161,19 @@ impl Duel {
         advice.acceleration = concedes.select(easing, f32::MAX).min(advice.acceleration);
     }
 
-    /// Moves to the inside of the next corner once, before the other car has, and stays there until it brakes.
+    /// Moves to the inside of the next corner once, before the other car has, and stays there until it turns in.
     #[inline(always)]
     fn defend<S: Simd>(&mut self, outlook: &Outlook<S>, chaser: &Neighbour<S>, wants: Mask<S>, advice: &mut Advice<S>) {
         let (road, simd, length) = (outlook.road(), outlook.pace.simd(), outlook.length);
-        let is_threat = chaser.gap.gt(0.5 * length) & chaser.gap.lt(THREAT * length) & chaser.closing.gt(-0.1 * length);
+        let is_threat =
+            chaser.gap.gt(0.25 * length) & chaser.gap.lt(THREAT * length) & chaser.closing.gt(-0.1 * length);
         let is_open = (chaser.beside * road.turn).lt(0.4 * chaser.touching);
         let is_time = road.clear.gt(COVERING[0]) & road.clear.lt(COVERING[1]) & self.has_moved.load(simd).is(0.0);
         let moves = wants & is_threat & is_open & is_time & !advice.lanes[0] & !advice.lanes[1];
         let cover = moves.select(road.turn, self.cover);
         // It never closes the door on a car that is already there.
         let is_taken = (cover.gt(0.0) & advice.lanes[1]) | (cover.lt(0.0) & advice.lanes[0]);
-        let cover = (road.clear.gt(0.0) & !is_taken).then(cover);
+        let cover = (outlook.usage().lt(TURNING_IN) & !is_taken).then(cover);
         (self.cover, self.has_moved) = (cover.store(), moves.select(1.0, self.has_moved).store());
         advice.lanes = [advice.lanes[0] | cover.gt(0.0), advice.lanes[1] | cover.lt(0.0)];
     }
@@ -211,7 +214,8 @@ fn attack<S: Simd>(
     let (mut merits, is_stopped) = ([theirs; 2], outlook.is_stopped(other));
     for (side, outward) in [(0, 1.0), (1, -1.0)] {
         // To get round a car that has stopped, it will put two wheels over the edge of the wider side.
-        let least_room = is_stopped.then(other.room[side].lt(other.room[1 - side]).select(AMPLE_ROOM * width, -0.5 * width));
+        let least_room =
+            is_stopped.then(other.room[side].lt(other.room[1 - side]).select(AMPLE_ROOM * width, -0.5 * width));
         let is_quick = other.speeds[1 + side].gt(PASSING_RESERVE * theirs);
         let is_usable = other.room[side].gt(least_room) & is_quick & !advice.lanes[1 - side];
         let free = ((scan.free[side] - other.gap) * (0.25 / length)).clamp(0.0, 1.0);

@@ -127,7 +127,8 @@ impl LineDriver {
         let (weights, nudge) = (memory.lane.weights(memory.mood.drift.load(simd)), memory.lane.nudge.load(simd));
         let (mark, mut condition) = (Mark::mixture(&site.marks, weights), briefs.condition);
         condition.grip = (speed::surface(me.offset.load(simd), &site.road, width) * condition.grip).store();
-        let racing = speed::tempo(memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble), self.routes().braking_cost);
+        let racing =
+            speed::tempo(memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble), self.routes().braking_cost);
         let tempo = if self.is_civilian { Wide::new(simd, TOURING_TEMPO) } else { racing };
         let (allowance, tracking) =
             (controller.allowance(&condition, mark.ceiling), Tracking::new(me, position, &mark));

@@ -19,8 +19,9 @@ columns! {
         pub speed: Lanes,
         pub presence: Lanes,
         distance: Lanes,
+        pub scripted: Lanes,
         rank: Lanes,
-        push: Lanes,
+        pub push: Lanes,
         /// East and north, as the routes count them.
         pub position: [Lanes; 2],
         velocity: [Lanes; 2],
@@ -32,8 +33,8 @@ columns! {
         /// Metres from its middle to the left and right edges.
         margins: [Lanes; 2],
         /// The line's speed there, and the lanes' ceilings.
-        speeds: [Lanes; 3],
-        clear: Lanes,
+        pub speeds: [Lanes; 3],
+        pub clear: Lanes,
     }
 }
 
@@ -63,7 +64,10 @@ pub struct Outlook<'a, S: Simd> {
 #[derive(Clone, Copy)]
 pub struct Neighbour<S: Simd> {
     pub is_ahead: Mask<S>,
+    /// Whether a ray from the driver's nose, as wide as its car, would miss it.
+    pub is_off_the_nose: Mask<S>,
     pub is_racing: Mask<S>,
+    pub is_scripted: Mask<S>,
     /// Whether it has covered most of a lap more, or less.
     pub is_lapping: Mask<S>,
     pub is_lapped: Mask<S>,
@@ -107,6 +111,7 @@ impl Sightings {
             speed: against(velocity, marks[0].direction)[0].store(),
             presence: cars.presence,
             distance: cars.distance,
+            scripted: cars.scripted,
             rank: cars.rank,
             push: cars.push,
             position: [position[0].store(), position[1].store()],
@@ -159,7 +164,9 @@ impl<S: Simd> Outlook<'_, S> {
         // `s` runs fast on the inside of a bend, so a car close by is measured in plan.
         let along = self.routes.gap(self.me.s.load(x.simd()), read(&other.s));
         let between = unit([direction[0] + self.mark.direction[0], direction[1] + self.mark.direction[1]]);
-        let chord = against([x - self.position[0], y - self.position[1]], between)[0];
+        let (away, facing) = ([x - self.position[0], y - self.position[1]], load(x.simd(), &self.me.facing));
+        let chord = against(away, between)[0];
+        let broadside = extent(read!(other.size; 0 1), against(read!(other.facing; 0 1), facing))[1];
         let ahead = along.abs().lt(4.0 * self.length).select(chord, chord.abs().max(0.7 * along.abs()).copysign(along));
 
         let [our_length, our_width] =
@@ -173,7 +180,9 @@ impl<S: Simd> Outlook<'_, S> {
         let (laps, speeds) = (read(&other.distance) - self.me.distance - along, read!(other.speeds; 0 1 2));
         Neighbour {
             is_ahead,
+            is_off_the_nose: against(away, facing)[1].abs().gt(0.5 * broadside + 0.55 * self.width),
             is_racing: read(&other.presence).is(Presence::Racing),
+            is_scripted: read(&other.scripted).gt(0.0),
             is_lapping: laps.gt(0.5 * self.routes.lap + 1.0),
             is_lapped: laps.lt(-0.5 * self.routes.lap - 1.0),
             is_favoured: read(&other.rank).gt(self.me.rank),

@@ -16,7 +16,7 @@ pub const MANOEUVRE: f32 = 1.0;
 /// The cosine of the angle to the plan beyond which a car slows to turn round.
 pub const WAYWARD: f32 = 0.7;
 /// Lengths of clear road that a car needs behind it to reverse, and in front to turn round.
-const CLEARANCE: f32 = 0.21;
+const ROOM: f32 = 0.25;
 
 columns! {
     /// How getting going is going, for eight drivers.
@@ -60,13 +60,14 @@ impl Trouble {
         }
 
         let [ahead, behind] = cast_rays(simd, view, me);
-        let (stuck, is_free) = ((self.stuck + is_still.select(seconds, -2.0 * seconds)).max(0.0), behind.gt(CLEARANCE * length));
+        let (stuck, is_free) =
+            ((self.stuck + is_still.select(seconds, -2.0 * seconds)).max(0.0), behind.gt(ROOM * length));
         let backs_up = stuck.gt(PATIENCE) & is_free;
         let reversing = backs_up.select(REVERSING, is_free.then(reversing));
         (self.stuck, self.reversing) = ((!backs_up).then(stuck).store(), reversing.store());
 
         let reverses = reversing.gt(0.0);
-        let halts = !reverses & (is_rolling_back | (plight.is_wayward & ahead.lt(CLEARANCE * length)));
+        let halts = !reverses & (is_rolling_back | (plight.is_wayward & ahead.lt(ROOM * length)));
         // Backwards, the opposite lock swings the nose the same way.
         commands.steer = reverses.select((3.0 * plight.astray).within(1.0), commands.steer).store();
         let throttle = forward.gt(-MANOEUVRE * length).then(0.6);

@@ -4,7 +4,7 @@
 //! the way sets a safe speed. One that is alongside is kept to its side: the driver takes the lane on the other, and
 //! moves further over if that is not enough. A ray down each lane finds how far that is free. Sides are left, then right.
 
-use hairpin_base::simd::{LANES, Lanes, Mask, Simd, Wide};
+use hairpin_base::simd::{LANES, Lanes, Mask, Real, Simd, Wide};
 use hairpin_env::driver::{Presence, View};
 
 use super::MAX_SEATS;
@@ -33,9 +33,18 @@ const CLEARANCE: f32 = 0.21;
 /// The gap that is left behind another car: in lengths, and more in seconds.
 const HEADWAY_GAP: f32 = 0.06;
 const HEADWAY_TIME: f32 = 0.03;
+/// The seconds that are left instead behind an agent or a person, who may brake anywhere.
+const REACTION_TIME: f32 = 0.14;
 /// M/s² for each m/s that a driver is over a safe speed, and the share of the braking ahead that it copies at once.
 const FOLLOWING_GAIN: f32 = 8.4;
-const IMITATION: f32 = 0.77;
+const IMITATION: f32 = 0.85;
+/// Car lengths a second at which a driver creeps past.
+const CREEP: f32 = 0.5;
+/// An emergency is a car using this share of the driver's braking, on a straight or under this share of the line's
+/// speed. The driver copies this share of it.
+const ALARMING_BRAKING: f32 = 0.7;
+const ALARMING_SPEED: f32 = 0.75;
+const ALARM: f32 = 0.8;
 /// A racer with this many seconds of straight left is trusted not to brake, and is closed on with this share of the
 /// driver's own braking.
 const TRUSTED: f32 = 1.6;
@@ -141,7 +150,8 @@ impl<S: Simd> Outlook<'_, S> {
             let is_behind = is_other & !along.gt(0.0) & along.gt(-MIRRORS * self.length);
             let closing = (speed - theirs) * sign(along);
             let reach = PRESSING * self.length + 0.5 * block.size[0][place] + PRESSING_TIME * closing.max(0.0);
-            let is_pressing = (is_ahead | is_behind) & along.abs().lt(reach + is_ahead.then(stopping));
+            let headway = (1.0 - block.scripted[place]) * REACTION_TIME * speed;
+            let is_pressing = (is_ahead | is_behind) & along.abs().lt(reach + is_ahead.then(stopping + headway));
             (pressing[pressed], pressed) = ((seat, is_pressing), pressed + usize::from(is_pressing.any()));
 
             let is_master = (intent.master - number).is(0.0);
@@ -154,6 +164,11 @@ impl<S: Simd> Outlook<'_, S> {
             let is_coming = is_other & along.lt(0.0) & along.gt(-REJOINING * theirs);
             advice.is_waiting = advice.is_waiting | (is_stranded & is_coming);
             advice.is_crowded = advice.is_crowded | is_ahead;
+            // A queue that braked one car after another would pile up, so all who can see an emergency brake at once.
+            let is_out_of_place = block.clear[place] > 0.3 || theirs < ALARMING_SPEED * block.speeds[0][place];
+            let push = zero + if is_out_of_place { block.push[place] } else { 0.0 };
+            let is_alarming = is_ahead & push.lt(-ALARMING_BRAKING * self.braking) & closing.gt(0.0);
+            advice.acceleration = is_alarming.select(ALARM * push, far).min(advice.acceleration);
         }
         for &(seat, is_pressing) in &pressing[..pressed] {
             let other = self.measure(
@@ -181,6 +196,8 @@ impl<S: Simd> Outlook<'_, S> {
         advice.lean = is_target.select(other.across, advice.lean);
         let (is_near, is_master) = (is_near & !is_target, (intent.master - seat).is(0.0));
         let (is_ahead, is_alongside) = (is_near & other.is_ahead, is_near & self.is_alongside(other));
+        // A driver that may not pass tucks in behind as soon as it can.
+        let is_alongside = is_alongside & !(is_master & is_ahead & other.gap.gt(0.2 * self.length));
 
         let is_blocking = is_ahead & (is_master | self.is_in_the_way(other));
         advice.acceleration = is_blocking.select(self.follow(other), f32::MAX).min(advice.acceleration);
@@ -217,16 +234,22 @@ impl<S: Simd> Outlook<'_, S> {
         let blocked = (2.0 - 2.0 * other.beside.abs() / other.touching).clamp(0.0, 1.0);
         let spare = other.gap - HEADWAY_GAP * self.length - blocked * (self.length - theirs).max(0.0);
         // Gipps's safe speed allows for the car braking as hard as it can. That would spoil every run on a straight.
-        let lag = HEADWAY_TIME * braking;
+        let headway = other.is_scripted.select(HEADWAY_TIME, REACTION_TIME);
+        let lag = headway * braking;
         let safe = (lag.squared() + theirs.squared() + 2.0 * braking * spare).max(0.0).sqrt() - lag;
-        let run = theirs + (2.0 * RUN_UP * braking * (spare - HEADWAY_TIME * speed).max(0.0)).sqrt();
+        let run = theirs + (2.0 * RUN_UP * braking * (spare - headway * speed).max(0.0)).sqrt();
         let is_trusted = other.is_racing & theirs.gt(0.7 * other.speeds[0]) & run.gt(theirs);
         let trust = is_trusted.then((other.clear * (2.0 / TRUSTED) - 1.0).clamp(0.0, 1.0));
         let rate = (braking * (theirs - speed).min(0.0) + IMITATION * other.push * theirs) / (speed + lag);
         let following = rate + self.match_speed(safe + (run - safe).max(0.0) * trust);
         // If the door is closing, it drops back.
         let is_squeezed = other.gap.lt(0.0) & other.beside.abs().gt(0.7 * other.touching);
-        is_squeezed.select(self.match_speed(DROPPING_BACK * theirs).max(-0.6 * braking), following)
+        let dropping_back = self.match_speed(DROPPING_BACK * theirs).max(-0.6 * braking);
+        // A gap that would be too small at speed is enough to creep through beside a car that has stopped.
+        let creeps = theirs.lt(CREEP * self.length) & other.is_off_the_nose;
+        creeps
+            .select(self.match_speed(theirs.constant(CREEP * self.length)), f32::MIN)
+            .max(is_squeezed.select(dropping_back, following))
     }
 
     /// The acceleration that closes on a speed, gently enough to hold until the next look at the traffic.

@@ -1,7 +1,9 @@
 //! Items and ramps. Each is shown beside the same race with it switched off.
 
 use hairpin_env::driver::{Item, Skills};
-use hairpin_race::EventKind::{Boost, HazardDropped, HazardHit, Jump, Pickup, ShellFired, ShellHit, Trick, TrickFailed};
+use hairpin_race::EventKind::{
+    Boost, HazardDropped, HazardHit, Jump, Pickup, ShellFired, ShellHit, Trick, TrickFailed,
+};
 use hairpin_race::{Event, Venue};
 use hairpin_track::Track;
 use hairpin_vehicle::GRAVITY;
@@ -10,7 +12,8 @@ use crate::support::{Meeting, Outing, Story, mean, scenario, script, speed, stor
 
 /// The arcade with no band and no ramps, whose boxes hold only one item.
 fn only(item: &str, options: &str) -> String {
-    let odds = ["boost", "hazard", "shell"].map(|name| format!("items.first.{name}={0},items.last.{name}={0}", u8::from(name == item)));
+    let odds = ["boost", "hazard", "shell"]
+        .map(|name| format!("items.first.{name}={0},items.last.{name}={0}", u8::from(name == item)));
     format!("ramps.count=0,{},{options}", odds.join(","))
 }
 
@@ -20,7 +23,9 @@ fn races(outing: &Outing, venue: Venue, options: &str) -> Vec<Story> {
 
 /// The mean m/s that a car gains in the second after each event.
 fn gain<'a>(events: impl Iterator<Item = (&'a Story, &'a Event)>) -> f32 {
-    mean(events.map(|(story, event)| speed(&story.at(event.time_s + 1.0)[event.car]) - speed(&story.at(event.time_s)[event.car])))
+    mean(events.map(|(story, event)| {
+        speed(&story.at(event.time_s + 1.0)[event.car]) - speed(&story.at(event.time_s)[event.car])
+    }))
 }
 
 fn each(stories: &[Story], kind: hairpin_race::EventKind) -> impl Iterator<Item = (&Story, &Event)> {
@@ -54,7 +59,14 @@ fn draws_are_weighted_by_position() {
             Some((car.tally.position, car.item?))
         });
         let drawn: Vec<_> = drawn.collect();
-        [1..=2, 7..=8].map(|places| mean(drawn.iter().filter(|(place, _)| places.contains(place)).map(|(_, item)| f32::from(*item == Item::Hazard))))
+        [1..=2, 7..=8].map(|places| {
+            mean(
+                drawn
+                    .iter()
+                    .filter(|(place, _)| places.contains(place))
+                    .map(|(_, item)| f32::from(*item == Item::Hazard)),
+            )
+        })
     };
     let [front, back] = shares("items.last.shell=0");
     assert!((0.55..0.85).contains(&front) && back < 0.15, "{front} {back}");
@@ -65,19 +77,26 @@ fn draws_are_weighted_by_position() {
 #[test]
 fn a_boost_makes_a_car_faster_and_counts_as_assistance() {
     let outing = Outing::built_in("larkhill", "gt3");
-    let [on, off] = ["items.boost_s=2.5", "items.boost_s=0"].map(|options| races(&outing, outing.field(outing.seat(0.3), 2), &only("boost", options)));
+    let [on, off] = ["items.boost_s=2.5", "items.boost_s=0"]
+        .map(|options| races(&outing, outing.field(outing.seat(0.3), 2), &only("boost", options)));
     assert!(gain(each(&on, Boost)) > gain(each(&off, Boost)) + 1.5);
     let rival = |stories: &[Story]| stories[0].end()[1].tally;
-    assert!(rival(&on).first_lap_s < rival(&off).first_lap_s - 0.5 && rival(&on).assisted_s > 5.0 && rival(&off).assisted_s == 0.0);
+    assert!(
+        rival(&on).first_lap_s < rival(&off).first_lap_s - 0.5
+            && rival(&on).assisted_s > 5.0
+            && rival(&off).assisted_s == 0.0
+    );
 }
 
 #[test]
 fn a_hazard_slows_the_car_that_drives_over_it_and_is_often_dodged() {
     let outing = Outing::built_in("larkhill", "gt3");
-    let [on, off] = ["items.hazard_s=1", "items.hazard_s=0"].map(|options| races(&outing, outing.field(outing.seat(0.8), 4), &only("hazard", options)));
+    let [on, off] = ["items.hazard_s=1", "items.hazard_s=0"]
+        .map(|options| races(&outing, outing.field(outing.seat(0.8), 4), &only("hazard", options)));
     assert!(gain(each(&on, HazardHit)) < gain(each(&off, HazardHit)) - 5.0);
     for (story, hit) in each(&on, HazardHit) {
-        let dropped = story.all(HazardDropped).filter(|drop| Some(drop.car) == hit.other && drop.time_s < hit.time_s).last();
+        let dropped =
+            story.all(HazardDropped).filter(|drop| Some(drop.car) == hit.other && drop.time_s < hit.time_s).last();
         assert!((dropped.unwrap().s - outing.car.length - hit.s).abs() < 2.0);
     }
     assert!(each(&on, HazardHit).count() * 10 < each(&on, HazardDropped).count() * 7);
@@ -86,7 +105,8 @@ fn a_hazard_slows_the_car_that_drives_over_it_and_is_often_dodged() {
 #[test]
 fn a_shell_flies_past_the_field_to_the_leader() {
     let outing = Outing::built_in("larkhill", "gt3");
-    let [on, off] = ["items.shell_s=2", "items.shell_s=0"].map(|options| races(&outing, outing.field(outing.seat(0.2), 5), &only("shell", options)));
+    let [on, off] = ["items.shell_s=2", "items.shell_s=0"]
+        .map(|options| races(&outing, outing.field(outing.seat(0.2), 5), &only("shell", options)));
     assert!(gain(each(&on, ShellHit)) < gain(each(&off, ShellHit)) - 5.0);
     let early = || each(&off, ShellHit).filter(|(_, hit)| hit.time_s < 1.9 * f64::from(outing.reference_s));
     assert!(mean(early().map(|(story, hit)| f32::from(story.at(hit.time_s)[hit.car].tally.position == 1))) > 0.97);
@@ -100,12 +120,14 @@ fn a_shell_flies_past_the_field_to_the_leader() {
 #[test]
 fn a_ramp_launches_a_car_into_a_ballistic_flight() {
     let outing = Outing::stadium("road");
-    let [on, off] = ["items.boxes=0", "ramps.count=0"].map(|options| races(&outing, outing.venue([outing.seat(1.0)]), options));
+    let [on, off] =
+        ["items.boxes=0", "ramps.count=0"].map(|options| races(&outing, outing.venue([outing.seat(1.0)]), options));
     assert!(off[0].steps.iter().all(|cars| !cars[0].airborne) && on[0].all(Jump).count() == 4);
     let flights = on[0].steps.chunk_by(|a, b| a[0].airborne == b[0].airborne).filter(|steps| steps[0][0].airborne);
     for steps in flights {
         assert!((4..=5).contains(&steps.len()) && steps.iter().any(|cars| cars[0].xyz[2] > 1.0));
-        let falling = GRAVITY + outing.car.downforce_factor() / outing.car.mass * speed(&steps[0][0]) * speed(&steps[0][0]);
+        let falling =
+            GRAVITY + outing.car.downforce_factor() / outing.car.mass * speed(&steps[0][0]) * speed(&steps[0][0]);
         assert!(((steps[0][0].velocity[2] - steps[2][0].velocity[2]) / (0.4 * falling) - 1.0).abs() < 0.03);
     }
 }
@@ -121,14 +143,21 @@ fn a_trick_scores_or_fails_by_skill_and_needs_time_in_the_air() {
         (each(&stories, Trick).count(), mean(stories.iter().map(|story| story.end()[0].tally.race_s)))
     };
     let [expert, novice, hurried] =
-        [(1.0, "items.boxes=0"), (0.0, "items.boxes=0"), (1.0, "items.boxes=0,ramps.trick_s=2")].map(|(tricks, options)| outcomes(tricks, options));
+        [(1.0, "items.boxes=0"), (0.0, "items.boxes=0"), (1.0, "items.boxes=0,ramps.trick_s=2")]
+            .map(|(tricks, options)| outcomes(tricks, options));
     assert!(expert.0 == 32 && (1..16).contains(&novice.0) && hurried.0 == 0, "{expert:?} {novice:?} {hurried:?}");
     assert!(novice.1 > expert.1 + 1.0);
 }
 
 #[test]
 fn every_car_laps_an_arcade_cleanly() {
-    let named = [("larkhill", "road"), ("vellano", "formula"), ("thistle-kart", "kart"), ("atrium", "f1tenth"), ("raven-pass", "rally")];
+    let named = [
+        ("larkhill", "road"),
+        ("vellano", "formula"),
+        ("thistle-kart", "kart"),
+        ("atrium", "f1tenth"),
+        ("raven-pass", "rally"),
+    ];
     let outings = named.into_iter().map(|(track, car)| Outing::built_in(track, car));
     let outings: Vec<_> = outings.chain((0..16).map(|seed| Outing::new(Track::generate(seed), "gt3"))).collect();
     let venues = outings.iter().map(|outing| outing.direct(outing.venue([outing.seat(1.0)]), &script("arcade")));

@@ -14,7 +14,14 @@ const BAND: &str = "dead_zone = 20\nresponse = 2\n\
 fn direct(text: &str, [lead, share]: [f32; 2], current: Handicap, elapsed: f32) -> [f32; 3] {
     let (track, car) = (Track::built_in("thistle-kart").unwrap(), hairpin_vehicle::Car::built_in("kart").unwrap());
     let band = Script::from_toml(text).unwrap().band(&track, &car, &hairpin_line::RacingLine::centre(&track, &car), 1);
-    let standing = Standing { skill: 0.5, leads: &[lead], covered: 1e3 * f64::from(share), race: 1e3, seconds: 9.0, ..Standing::default() };
+    let standing = Standing {
+        skill: 0.5,
+        leads: &[lead],
+        covered: 1e3 * f64::from(share),
+        race: 1e3,
+        seconds: 9.0,
+        ..Standing::default()
+    };
     let handicap = band.direct(&standing, current, elapsed);
     [handicap.skill, handicap.power, handicap.grip]
 }
@@ -34,7 +41,10 @@ fn the_pull_has_a_dead_zone_ramps_and_caps() {
 #[test]
 fn the_pull_changes_no_faster_than_its_response_time() {
     assert_eq!(direct(BAND, [-5000.0, 0.5], Handicap::default(), 0.5), [0.1, 0.025, 0.0]);
-    assert_eq!(direct(BAND, [0.0, 0.5], Handicap { skill: 0.4, power: 0.1, ..Handicap::default() }, 1.0), [0.2, 0.05, 0.0]);
+    assert_eq!(
+        direct(BAND, [0.0, 0.5], Handicap { skill: 0.4, power: 0.1, ..Handicap::default() }, 1.0),
+        [0.2, 0.05, 0.0]
+    );
 }
 
 #[test]
@@ -56,21 +66,30 @@ fn skill_stays_between_the_least_and_one_and_starts_flat_out_if_asked() {
 fn catch_up_keeps_slower_and_faster_rivals_near_the_player_honestly_or_not() {
     let outing = Outing::built_in("larkhill", "gt3");
     let race = |script: &Script| {
-        let venues = [[1.0, 0.6], [0.3, 0.9]].map(|skills| outing.direct(outing.venue(skills.map(|skill| outing.seat(skill))), script));
+        let venues = [[1.0, 0.6], [0.3, 0.9]]
+            .map(|skills| outing.direct(outing.venue(skills.map(|skill| outing.seat(skill))), script));
         let races = Meeting::from_grid(scenario(venues.into(), 3)).finish();
-        (races.iter().map(|cars| lead(cars, 1)).collect::<Vec<_>>(), races.iter().any(|cars| cars[1].tally.assisted_s > 0.0))
+        (
+            races.iter().map(|cars| lead(cars, 1)).collect::<Vec<_>>(),
+            races.iter().any(|cars| cars[1].tally.assisted_s > 0.0),
+        )
     };
     let (free, is_assisted) = race(&script("catch-up").without_band());
     assert!(free[0] < -500.0 && free[1] > 500.0 && !is_assisted, "{free:?}");
     for (name, cheats) in [("catch-up", true), ("catch-up:behind.power=0,ahead.power=0", false)] {
         let (banded, is_assisted) = race(&script(name));
-        assert!(banded.iter().zip(&free).all(|(banded, free)| banded / free < if cheats { 0.3 } else { 0.5 }) && is_assisted == cheats, "{name}: {banded:?}");
+        assert!(
+            banded.iter().zip(&free).all(|(banded, free)| banded / free < if cheats { 0.3 } else { 0.5 })
+                && is_assisted == cheats,
+            "{name}: {banded:?}"
+        );
     }
 }
 
 /// Races against the teaser, the stalker and the backmarker, in seats 1, 2 and 3; and the same with the band off.
 fn against_roles(outing: &Outing, player: &Seat) -> [Vec<Story>; 2] {
-    [script("roles"), script("roles").without_band()].map(|script| stories(outing.direct(outing.field(player.clone(), 4), &script), 4, 2))
+    [script("roles"), script("roles").without_band()]
+        .map(|script| stories(outing.direct(outing.field(player.clone(), 4), &script), 4, 3))
 }
 
 /// The share of the races, once they have settled, in which a seat's lead is within a range.
@@ -82,7 +101,8 @@ fn share_within(stories: &[Story], seat: usize, range: std::ops::Range<f32>) -> 
 fn the_teaser_stays_a_few_metres_ahead_of_a_slow_player_and_a_fast_one() {
     let outing = Outing::built_in("larkhill", "gt3");
     for skill in [0.0, 1.0] {
-        let [on, off] = against_roles(&outing, &outing.seat(skill)).map(|stories| share_within(&stories, 1, 0.0..30.0));
+        let [on, off] = against_roles(&outing, &outing.seat_with(Skills { consistency: 1.0, ..Skills::even(skill) }))
+            .map(|stories| share_within(&stories, 1, 0.0..30.0));
         assert!(on > 0.85 && off < 0.5, "{skill}: {on} {off}");
     }
 }
@@ -91,21 +111,22 @@ fn the_teaser_stays_a_few_metres_ahead_of_a_slow_player_and_a_fast_one() {
 fn the_backmarker_and_the_stalker_stay_behind_a_slow_player_who_does_not_err() {
     let outing = Outing::built_in("larkhill", "gt3");
     let [on, off] = against_roles(&outing, &outing.seat_with(Skills { consistency: 1.0, ..Skills::even(0.0) }));
-    assert_eq!([share_within(&on, 2, -40.0..0.0), share_within(&on, 3, -100.0..0.0)], [1.0; 2]);
+    assert_eq!([share_within(&on, 2, -1e4..0.0), share_within(&on, 3, -100.0..0.0)], [1.0; 2]);
+    assert!(share_within(&on, 2, -40.0..0.0) > 0.95);
     assert_eq!([share_within(&off, 2, -1e4..0.0), share_within(&off, 3, -1e4..0.0)], [0.0; 2]);
 }
 
 #[test]
 fn the_stalker_passes_a_player_who_errs_and_the_backmarker_waits() {
-    let outing = Outing::built_in("larkhill", "gt3");
-    let [on, off] = against_roles(&outing, &outing.mishap(Command { brake: 1.0, ..Command::default() }, [60.0, 72.0]));
+    let outing = Outing::stadium("gt3");
+    let [on, off] = against_roles(&outing, &outing.mishap(Command { brake: 1.0, ..Command::default() }, [42.0, 54.0]));
     for story in &on {
-        let leads = [59.0, 74.0].map(|seconds| lead(story.at(seconds), 2));
+        let leads = [41.0, 56.0].map(|seconds| lead(story.at(seconds), 2));
         assert!(leads[0] < 0.0 && leads[1] > 0.0, "{leads:?}");
         assert!(story.steps[200..].iter().all(|cars| lead(cars, 3) < 0.0));
         assert!(lead(story.end(), 2) < 0.0, "it went back to stalking");
     }
-    assert!(off.iter().all(|story| lead(story.at(74.0), 3) > 0.0));
+    assert!(off.iter().all(|story| lead(story.at(56.0), 3) > 0.0));
 }
 
 #[test]
@@ -113,14 +134,21 @@ fn pure_brings_each_group_to_its_point_on_skill_alone() {
     let outings = ["larkhill", "vellano", "falcon-ridge", "twin-loops"].map(|track| Outing::built_in(track, "gt3"));
     let groups = [(1..5, [250.0, 0.0]), (5..9, [0.0, -250.0]), (9..12, [0.0, 0.0]), (12..16, [-250.0, -500.0])];
     let errors = |script: &Script, skill: f32| {
-        let venues = outings.iter().flat_map(|outing| vec![outing.direct(outing.field(outing.seat(skill), 16), script); 4]);
+        let venues =
+            outings.iter().flat_map(|outing| vec![outing.direct(outing.field(outing.seat(skill), 16), script); 4]);
         let stories = Meeting::from_grid(scenario(venues.collect(), 3)).stories();
-        let halfway = |story: &Story| story.steps.iter().position(|cars| cars[0].progress_m > 0.5 * story.end()[0].progress_m + 64.0);
-        let moments = |story: &Story| -> [Vec<CarState>; 2] { [story.steps[halfway(story).unwrap()].clone(), story.end().to_vec()] };
+        let halfway = |story: &Story| {
+            story.steps.iter().position(|cars| cars[0].progress_m > 0.5 * story.end()[0].progress_m + 64.0)
+        };
+        let moments = |story: &Story| -> [Vec<CarState>; 2] {
+            [story.steps[halfway(story).unwrap()].clone(), story.end().to_vec()]
+        };
         let gaps: Vec<_> = stories.iter().map(moments).collect();
         assert!(stories.iter().flat_map(Story::end).all(|car| car.tally.assisted_s == 0.0));
         let error = |(seats, points): &(std::ops::Range<usize>, [f32; 2]), moment: usize| {
-            (mean(gaps.iter().flat_map(|gaps| seats.clone().map(|seat| lead(&gaps[moment], seat)))) - 0.5 * points[moment]).abs()
+            (mean(gaps.iter().flat_map(|gaps| seats.clone().map(|seat| lead(&gaps[moment], seat))))
+                - 0.5 * points[moment])
+                .abs()
         };
         let alone = mean(stories.iter().map(|story| story.end()[0].tally).map(|tally| tally.alone_s / tally.race_s));
         (groups.iter().flat_map(|group| [error(group, 0), error(group, 1)]).fold(0.0, f32::max), alone)

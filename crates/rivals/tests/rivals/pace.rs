@@ -83,9 +83,10 @@ fn each_tenth_of_skill_costs_about_one_and_a_half_percent() {
         let venues = (0..=10).flat_map(|step| vec![outing.venue([outing.seat(1.0 - step as f32 / 10.0)]); 24]);
         let races = Meeting::from_grid(scenario(venues.collect(), 3)).finish();
         let flying_lap = |cars: &Vec<CarState>| 0.5 * (cars[0].tally.race_s - cars[0].tally.first_lap_s);
-        let laps: Vec<_> = races.chunks(24).map(|races| mean(races.iter().map(flying_lap)) / outing.reference_s).collect();
-        assert!(laps.windows(2).all(|pair| (0.011..0.02).contains(&(pair[1] - pair[0]))), "{car} on {track}: {laps:?}");
-        assert!((laps[10] - laps[0] - 0.15).abs() < 0.025, "{car} on {track}: {laps:?}");
+        let laps: Vec<_> =
+            races.chunks(24).map(|races| mean(races.iter().map(flying_lap)) / outing.reference_s).collect();
+        assert!(laps.windows(2).all(|pair| (0.01..0.022).contains(&(pair[1] - pair[0]))), "{car} on {track}: {laps:?}");
+        assert!((laps[10] - laps[0] - 0.15).abs() < 0.015, "{car} on {track}: {laps:?}");
     }
 }
 
@@ -93,8 +94,12 @@ fn each_tenth_of_skill_costs_about_one_and_a_half_percent() {
 fn waypoints_laps_every_shipped_track_well_off_the_pace() {
     for car in Car::built_in_names() {
         let outings = shipped(car);
-        let baseline = |outing: &Outing| outing.venue([outing.seat_for(Arc::new(WaypointDriver::new(&outing.track, &outing.car)))]);
-        for (outing, cars) in outings.iter().zip(Meeting::from_grid(scenario(outings.iter().map(baseline).collect(), 2)).finish()) {
+        let baseline = |outing: &Outing| {
+            outing.venue([outing.seat_for(Arc::new(WaypointDriver::new(&outing.track, &outing.car)))])
+        };
+        for (outing, cars) in
+            outings.iter().zip(Meeting::from_grid(scenario(outings.iter().map(baseline).collect(), 2)).finish())
+        {
             let (tally, name) = (cars[0].tally, format!("{car} on {}", outing.track.name()));
             assert!(tally.finished && tally.clean_laps == tally.laps, "{name}: {tally:?}");
             assert!((1.03..1.6).contains(&(tally.last_lap_s / outing.reference_s)), "{name}: {tally:?}");

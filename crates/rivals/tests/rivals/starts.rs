@@ -38,7 +38,9 @@ fn the_driver_gets_going_again_after_a_spin_or_a_wall() {
         for (steer, seconds) in [(1.0, 2.5), (-0.3, 5.0)] {
             let command = Command { steer, throttle: 1.0, ..Command::default() };
             let starts = rolling_starts(&outing, 32, 1.0);
-            let results = Meeting::new(scenario(vec![outing.venue([outing.mishap(command, [0.0, seconds])])], 1), starts.clone()).finish();
+            let results =
+                Meeting::new(scenario(vec![outing.venue([outing.mishap(command, [0.0, seconds])])], 1), starts.clone())
+                    .finish();
             assert!(results.iter().filter(|cars| cars[0].tally.clean_laps == 0).count() > 24, "too few mishaps");
             for (start, cars) in starts.iter().zip(results) {
                 let tally = cars[0].tally;

@@ -8,7 +8,9 @@ use hairpin_base::threads::Threads;
 use hairpin_env::driver::{Command, Crew, Driver, Pilot, Skills, View};
 use hairpin_env::{Autoreset, Outcome, Outputs, Reset, World};
 use hairpin_line::RacingLine;
-use hairpin_race::{CarState, Course, Entry, Event, EventKind, Info, Race, Races, Rules, Scenario, Seat, Setup, Start, Venue};
+use hairpin_race::{
+    CarState, Course, Entry, Event, EventKind, Info, Race, Races, Rules, Scenario, Seat, Setup, Start, Venue,
+};
 use hairpin_rivals::{LineDriver, Script};
 use hairpin_track::{Points, Track};
 use hairpin_vehicle::{Car, TICK};
@@ -61,7 +63,8 @@ impl Outing {
     pub fn stadium(car: &str) -> Self {
         let straight = (0..160).map(|step| [5.0 * f64::from(step) - 400.0, -40.0]);
         let angles = (0..25).map(|step| f64::from(step) * std::f64::consts::PI / 25.0);
-        let half: Vec<_> = straight.chain(angles.map(|angle| [400.0 + 40.0 * libm::sin(angle), -40.0 * libm::cos(angle)])).collect();
+        let half: Vec<_> =
+            straight.chain(angles.map(|angle| [400.0 + 40.0 * libm::sin(angle), -40.0 * libm::cos(angle)])).collect();
         let mut points = Points::default();
         points.xy = half.iter().copied().chain(half.iter().map(|[x, y]| [-x, -y])).collect();
         Self::new(Track::from_points("stadium", points).unwrap(), car)
@@ -162,10 +165,17 @@ impl Meeting {
     }
 
     pub fn on(level: Level, threads: usize, scenario: Scenario, starts: Vec<Start>) -> Self {
-        let setup = Setup { observation: vec!["arcade".into()], extra_actions: Vec::new(), step_s: 0.2, action_delay_s: 0.0, level };
+        let setup = Setup {
+            observation: vec!["arcade".into()],
+            extra_actions: Vec::new(),
+            step_s: 0.2,
+            action_delay_s: 0.0,
+            level,
+        };
         let race = Race::new(&setup, scenario).unwrap();
         let observations = vec![0.0; starts.len() * race.interface().observation_size()];
-        let mut races = Races::new(race, starts.len(), Autoreset::SameStep, Threads::new(Some(threads)).unwrap()).unwrap();
+        let mut races =
+            Races::new(race, starts.len(), Autoreset::SameStep, Threads::new(Some(threads)).unwrap()).unwrap();
         let resets: Vec<_> = (0..).zip(starts).map(|(seed, start)| Some(Reset { seed: Some(seed), start })).collect();
         races.reset(&resets).unwrap();
         Self { races, observations }

@@ -46,7 +46,8 @@ fn on_real_circuits_the_best_driver_comes_from_last_to_third() {
     let files = std::path::Path::new(&data).join("circuits/tumftm/tracks").read_dir().unwrap();
     let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
     paths.sort();
-    let position = race(&paths.iter().map(|path| Outing::new(Track::load(path).unwrap(), "gt3")).collect::<Vec<_>>(), 8, 6);
+    let position =
+        race(&paths.iter().map(|path| Outing::new(Track::load(path).unwrap(), "gt3")).collect::<Vec<_>>(), 8, 6);
     assert!(position <= 3.0, "{position}");
 }
 
@@ -59,10 +60,31 @@ fn a_parked_car_is_passed_untouched() {
         let starts = (0..128).map(|step| f64::from(step) / 128.0 * outing.track.length());
         let starts = starts.map(|s| Start { s: Some(s), ..Start::default() }).collect();
         let races = Meeting::new(scenario(vec![outing.venue([outing.seat(0.9), parked])], 2), starts).finish();
-        let failures = |fails: &dyn Fn(Tally) -> bool| (0..128).filter(|&race| fails(races[race][0].tally)).collect::<Vec<_>>();
+        let failures =
+            |fails: &dyn Fn(Tally) -> bool| (0..128).filter(|&race| fails(races[race][0].tally)).collect::<Vec<_>>();
         assert_eq!(failures(&|tally| tally.contacts > 0), [0; 0], "{track}");
-        assert_eq!(failures(&|tally| !tally.finished || tally.race_s > 2.0 * outing.reference_s + 40.0), [0; 0], "{track}");
+        assert_eq!(
+            failures(&|tally| !tally.finished || tally.race_s > 2.0 * outing.reference_s + 40.0),
+            [0; 0],
+            "{track}"
+        );
     }
+}
+
+#[test]
+fn a_pack_gets_past_a_leader_that_stops_dead_and_seldom_piles_up() {
+    let outing = Outing::built_in("larkhill", "gt3");
+    let venues = (0..64).map(|step| {
+        let mut venue = outing.field(outing.seat(0.5), 12);
+        venue.seats[1] =
+            outing.mishap(Command { brake: 1.0, ..Command::default() }, [8.0 + 0.5 * step as f32, f32::MAX]);
+        venue
+    });
+    let races = Meeting::from_grid(scenario(venues.collect(), 2)).run(120);
+    assert!(
+        races.iter().all(|cars| cars.iter().filter(|car| car.progress_m < cars[1].progress_m + 200.0).count() == 1)
+    );
+    assert!(mean(races.iter().flatten().map(|car| car.tally.faults as f32)) < 0.1);
 }
 
 #[test]
@@ -90,7 +112,10 @@ fn a_rolling_start_sets_off_in_formation_from_the_line() {
         Meeting::from_grid(scenario)
     };
     let cars: Vec<_> = Race::cars(&race(StartKind::Rolling).races, 0, false).collect();
-    assert!(cars.iter().all(|car| (15.0..26.0).contains(&speed(car))) && libm::remainder(cars[1].s.into(), outing.track.length()).abs() < 0.1);
+    assert!(
+        cars.iter().all(|car| (15.0..26.0).contains(&speed(car)))
+            && libm::remainder(cars[1].s.into(), outing.track.length()).abs() < 0.1
+    );
     assert!(cars[1..].windows(2).all(|pair| pair[0].offset * pair[1].offset < 0.0));
     let [rolling, standing] = [StartKind::Rolling, StartKind::Grid].map(|start| race(start).run(20));
     assert!(rolling.iter().flatten().all(|car| car.tally.contacts == 0));
