@@ -81,7 +81,9 @@ impl Role {
             if is_due(pack, lane) {
                 let index = self.seats[row / worlds];
                 let (seat, runner) = (&race.venue(pack, lane).seats[index], &mut pack.runners[index]);
-                runner.obey(lane, governed(command(action, &self.extras), seat, runner, lane));
+                let command = governed(command(action, &self.extras), seat, runner, lane);
+                runner.obey(lane, command);
+                runner.wish(lane, command);
             }
         }
         Ok(())
@@ -90,7 +92,7 @@ impl Role {
 
 /// Holds an actor of less than full skill to the reference lap in slow motion, with the pedals alone.
 fn governed(command: Command, seat: &Seat, runner: &Runner, lane: usize) -> Command {
-    let skill = seat.skills.shifted(runner.handicap.skill[lane]).pace;
+    let skill = seat.skills.pace + runner.handicap.skill[lane];
     let Some(reference) = seat.governor.as_ref().filter(|_| skill < 1.0) else { return command };
     let allowed = reference.speed_at(runner.place.s[lane].into()) as f32 / (1.0 + SKILL_COST * (1.0 - skill));
     // A stage's reference starts from rest.

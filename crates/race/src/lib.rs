@@ -24,6 +24,7 @@ mod scoring;
 mod sensors;
 mod stewards;
 mod timing;
+mod views;
 
 pub use actions::ExtraAction;
 pub use arcade::{Arcade, Items, Ramps, Wedge};

@@ -4,6 +4,7 @@ use hairpin_base::random::Stream;
 use hairpin_base::settings::check_range;
 use hairpin_base::simd::{Columns, Level, dispatch};
 use hairpin_base::{Result, ensure};
+use hairpin_env::driver::Driver;
 use hairpin_vehicle::{Chassis, Tuning};
 
 use crate::course::Courses;
@@ -11,7 +12,7 @@ use crate::pack::{Pack, Runner};
 use crate::place::locate;
 use crate::rules::MAX_SEATS;
 use crate::timing::NEVER;
-use crate::{Grid, Rules, StartKind, Venue};
+use crate::{Grid, Rules, Seat, StartKind, Venue};
 
 /// The fastest that a caller may start a car, in m/s.
 const MAX_SPEED: f64 = 150.0;
@@ -145,6 +146,10 @@ impl Lineup {
             (runner.entered[lane], runner.present[lane]) = (entered.into(), (entered && !is_beyond_stage).into());
             let racing = entered && !venue.seats[seat].civilian;
             runner.racing[lane] = racing.into();
+            let Seat { skills, driver, .. } = &venue.seats[seat];
+            runner.scripted[lane] = matches!(driver, Some(Driver::Pilot(_))).into();
+            let skills = [skills.pace, skills.braking, skills.consistency, skills.aggression];
+            runner.skills.iter_mut().zip(skills).for_each(|(column, skill)| column[lane] = skill);
             runner.controls.brake[lane] = f32::from(!entered);
             let incidents = &mut runner.incidents;
             (incidents.off_course_age[lane], incidents.wall_age[lane], incidents.contact_age[lane]) =

@@ -65,6 +65,10 @@ columns! {
         pub handicap: Handicaps,
         /// From 0 in clean air to 1 right behind another car.
         pub slipstream: Lanes,
+        /// 1 if its driver is a pilot.
+        pub scripted: Lanes,
+        /// Its driver's own pace, braking, consistency and aggression.
+        pub skills: [Lanes; 4],
         pub record: Record,
         pub kit: Kit,
     }

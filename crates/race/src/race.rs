@@ -15,9 +15,9 @@ use crate::actions::command;
 use crate::actors::Role;
 use crate::lineup::Lineup;
 use crate::pack::{Pack, Runner};
-use crate::pilots::Scratch;
 use crate::rules::MAX_SEATS;
 use crate::sensors::Sensors;
+use crate::views::Views;
 use crate::{
     ExtraAction, Info, Races, Scenario, Start, Venue, arcade, directing, encounters, pilots, place, report, scoring,
     timing,
@@ -189,16 +189,24 @@ impl Race {
 
     #[inline(never)]
     fn ask_scripts(&self, pack: &mut Pack) {
-        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-        SCRATCH.with_borrow_mut(|scratch| {
-            for lane in 0..pack.worlds {
-                let venue = self.venue(pack, lane);
-                if let Some(director) = &venue.director {
-                    directing::direct(pack, lane, venue, &**director);
-                }
-                pilots::drive(pack, lane, venue, self.level, scratch);
+        thread_local!(static VIEWS: RefCell<Box<Views>> = RefCell::default());
+        let mut due = [None; LANES];
+        for (lane, due) in due.iter_mut().enumerate().take(pack.worlds) {
+            let venue = self.venue(pack, lane);
+            if let Some(director) = &venue.director {
+                directing::direct(pack, lane, venue, &**director);
             }
-        });
+            *due = pilots::is_due(pack, lane, venue).then_some((lane, venue));
+        }
+        if due.iter().any(Option::is_some) {
+            VIEWS.with_borrow_mut(|views| {
+                views.fill(pack, self.level);
+                for (lane, venue) in due.into_iter().flatten() {
+                    let view = views.of(pack, lane, venue, self.level);
+                    pilots::drive(pack, lane, venue, &view);
+                }
+            });
+        }
     }
 
     #[inline(never)]
@@ -299,7 +307,11 @@ impl World for Race {
     fn begin_step(&self, pack: &mut Pack, actions: &[f32]) {
         for (lane, action) in actions.chunks(self.interface.actions.len()).enumerate() {
             if pack.manual[lane] {
-                pack.runners[0].obey(lane, command(action, &self.extras));
+                let command = command(action, &self.extras);
+                pack.runners[0].obey(lane, command);
+                if !self.extras.is_empty() {
+                    pack.runners[0].wish(lane, command);
+                }
             }
         }
         pack.runners.iter_mut().for_each(|runner| runner.incidents.terms = Default::default());

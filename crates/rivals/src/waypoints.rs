@@ -57,7 +57,7 @@ impl WaypointDriver {
 
     /// One driver's command, and the cosine and sine of the bearing to its waypoint.
     fn decide(&self, view: &View, crew: &Crew, lane: usize) -> (Command, [f32; 2]) {
-        let (me, condition, car) = (&view.cars[crew.block], &crew.briefs.condition, &self.car);
+        let (me, condition, car) = (&view.cars[crew.block], &view.briefs[crew.block].condition, &self.car);
         let (s, speed) = (me.s[lane], me.velocity[0][lane]);
         let target = self.after(s + REACH[0] * car.length + REACH[1] * speed.max(0.0)).0;
         let [east, north] = [0, 1].map(|axis| (target[axis] - view.origin[axis]) as f32 - me.position[axis][lane]);
@@ -69,7 +69,7 @@ impl WaypointDriver {
             (car.wheelbase * curvature + YAW_GAIN * (curvature * speed - me.yaw_rate[lane])) / car.steering_lock;
 
         let on_grip = (condition.grip[lane] / condition.mass[lane].max(1.0)).min(1.0).sqrt();
-        let tempo = on_grip / (1.0 + SKILL_COST * (1.0 - crew.briefs.pace[lane]));
+        let tempo = on_grip / (1.0 + SKILL_COST * (1.0 - view.briefs[crew.block].pace[lane]));
         let wanted = if bearing[0] < WAYWARD { MANOEUVRE * car.length } else { tempo * self.after(s + 0.1 * speed).1 };
         let pedal = PEDAL_GAIN * (wanted - speed) / car.length;
         let throttle = pedal.min(tempo * tempo * tempo * (1.0 - steer.abs()).max(0.3));

@@ -57,11 +57,13 @@ pub trait Columns: Pod {
     fn name_columns(prefix: &str, names: &mut Vec<String>);
 
     /// Every column, in order.
+    #[inline(always)]
     fn columns(&self) -> &[Lanes] {
         bytemuck::cast_slice(std::slice::from_ref(self))
     }
 
     /// Every column, in order, to change.
+    #[inline(always)]
     fn columns_mut(&mut self) -> &mut [Lanes] {
         bytemuck::cast_slice_mut(std::slice::from_mut(self))
     }

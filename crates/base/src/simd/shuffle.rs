@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 
-use super::{LANES, Lanes, Wide};
+use super::{Columns, LANES, Lanes, Wide};
 
 /// Turns a row of four numbers for each lane into four vectors.
 #[inline(always)]
@@ -12,6 +12,23 @@ pub fn gather<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [Wide<S>; 4]
     let high = simd.load_four_interleaved_f32x4(&bytemuck::cast([row(4), row(5), row(6), row(7)]));
     let [[a, b, c, d], [e, f, g, h]] = [low, high];
     [Wide(a.combine(e)), Wide(b.combine(f)), Wide(c.combine(g)), Wide(d.combine(h))]
+}
+
+/// Swaps structs for lanes: lane `i` of struct `j` in `to` becomes lane `j` of struct `i` in `from`.
+#[inline(always)]
+pub fn transpose<S: Simd, T: Columns>(simd: S, from: &[T; LANES], to: [&mut T; LANES]) {
+    for column in 0..from[0].columns().len() {
+        for half in 0..2 {
+            let quads = gather(
+                simd,
+                #[inline(always)]
+                |index| from[index].columns()[column].as_chunks().0[half],
+            );
+            for (lane, quad) in quads.into_iter().enumerate() {
+                to[4 * half + lane].columns_mut()[column] = quad.store();
+            }
+        }
+    }
 }
 
 /// The row that lies `share` of the way from one row to another.

@@ -24,8 +24,6 @@ pub struct Crew {
     pub block: usize,
     /// Which of them the pilot drives.
     pub seated: [bool; LANES],
-    /// What it is told.
-    pub briefs: Briefs,
     /// Zero when an episode starts, and saved in snapshots. Keep it finite.
     pub memory: [Lanes; MEMORY],
     /// What it decides.
@@ -87,12 +85,9 @@ columns! {
 }
 
 impl Crew {
-    /// A crew of no skill that remembers nothing, in cars that are as their file has them.
+    /// A crew that remembers nothing.
     pub fn new(block: usize, seated: [bool; LANES]) -> Self {
-        let one = Lanes::splat(1.0);
-        let condition = Condition { power: one, grip: one, mass: one, drag: one, downforce: one };
-        let (briefs, memory) = (Briefs { condition, ..Briefs::default() }, [Lanes::default(); MEMORY]);
-        Self { block, seated, briefs, memory, commands: Commands::default() }
+        Self { block, seated, memory: [Lanes::default(); MEMORY], commands: Commands::default() }
     }
 
     /// The lanes that the pilot drives, each with its seat in the race.

@@ -35,17 +35,4 @@ impl Skills {
         let mut parts = names.into_iter().zip([pace, braking, consistency, tricks, aggression]);
         parts.try_for_each(|(name, value)| check_range(name, value, 0.0..=1.0))
     }
-
-    /// These skills after a director's shift. Aggression stays, and only pace goes on falling below 0.
-    #[inline]
-    pub fn shifted(self, shift: f32) -> Self {
-        let moved = |skill: f32| (skill + shift).clamp(0.0, 1.0);
-        Self {
-            pace: (self.pace + shift).min(1.0),
-            braking: moved(self.braking),
-            consistency: moved(self.consistency),
-            tricks: moved(self.tricks),
-            ..self
-        }
-    }
 }

@@ -4,11 +4,15 @@ use hairpin_base::columns;
 use hairpin_base::random::Stream;
 use hairpin_base::simd::{Lanes, Level};
 
+use super::Briefs;
+
 /// One race, just now.
 #[derive(Clone, Debug)]
 pub struct View<'a> {
     /// The cars, eight seats at a time. The player is in the first.
     pub cars: &'a [Cars],
+    /// What their drivers know of themselves, likewise.
+    pub briefs: &'a [Briefs],
     /// How many seats there are. Lanes beyond them repeat some car, and are [`Presence::Absent`].
     pub seats: usize,
     /// Ticks since the start.

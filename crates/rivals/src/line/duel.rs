@@ -4,10 +4,12 @@ use hairpin_base::columns;
 use hairpin_base::simd::{Lanes, Mask, Simd, Wide};
 use hairpin_env::driver::{Briefs, Manner, Presence};
 
+use super::field::Field;
 use super::mood::Mood;
-use super::neighbour::{Neighbour, Outlook, Sightings};
+use super::neighbour::{Neighbour, Outlook};
+use super::scan::{Intent, Nearest, Scan};
 use super::tactics::Situation;
-use super::traffic::{AMPLE_ROOM, Advice, Intent, Nearest, Scan};
+use super::traffic::{AMPLE_ROOM, Advice};
 
 /// A driver pulls out this many lengths behind a slower car, and earlier by this many seconds of closing.
 const PULL_OUT_GAP: f32 = 1.4;
@@ -185,13 +187,8 @@ impl Duel {
 }
 
 #[inline(always)]
-fn look_at<S: Simd>(outlook: &Outlook<S>, field: &[Sightings], nearest: &Nearest<S>) -> Neighbour<S> {
-    let simd = nearest.seat.simd();
-    outlook.measure(
-        &Sightings::chosen(field, nearest.seat.max(0.0).indices()),
-        #[inline(always)]
-        |column: &Lanes| column.load(simd),
-    )
+fn look_at<S: Simd>(outlook: &Outlook<S>, field: &Field, nearest: &Nearest<S>) -> Neighbour<S> {
+    outlook.measure(&field.chosen(nearest.seat.simd(), nearest.seat.max(0.0).indices()))
 }
 
 /// Sits in a car's wake until it is close enough, and then takes the better side, if one is free, wide and quick.

@@ -7,8 +7,9 @@ use hairpin_env::driver::{Item, Presence, View};
 use super::mood::Mood;
 use super::neighbour::Outlook;
 use super::plan::mix;
+use super::scan::Scan;
 use super::tactics::Situation;
-use super::traffic::{Advice, Scan};
+use super::traffic::Advice;
 
 /// Seconds ahead that a driver who is alert sees a hazard, and the widths that it leaves from its middle to one.
 const HAZARD_SIGHT: f32 = 2.0;

@@ -1,7 +1,7 @@
 //! The `line` driver.
 //!
 //! `routes` say where to be: a driver's own line, mixed with two passing lanes. `speed` says how fast, and `mood` makes
-//! both wander. `tactics` looks round: `traffic` says how hard it is safe to go and which lane keeps clear, `duel` and
+//! both wander. `tactics` looks round: `scan` finds the cars of the `field` that matter, `traffic` says how hard it is safe to go and which lane keeps clear, `duel` and
 //! `errands` add what the driver wants, and `lane` moves it over. `control` steers and presses the pedals, and
 //! `recovery` takes over when the car is stuck.
 //!
@@ -10,6 +10,7 @@
 mod control;
 mod duel;
 mod errands;
+mod field;
 mod lane;
 mod memory;
 mod mood;
@@ -17,6 +18,7 @@ mod neighbour;
 mod plan;
 pub mod recovery;
 pub mod routes;
+mod scan;
 mod speed;
 mod tactics;
 mod tracking;
@@ -26,6 +28,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use control::{Aim, Controller};
+use field::Field;
 use hairpin_base::simd::{Columns, LANES, Lanes, Simd, Wide, dispatch};
 use hairpin_base::{Result, ensure};
 use hairpin_env::driver::{Cars, Crew, Pilot, Presence, View};
@@ -36,7 +39,7 @@ use hairpin_track::Track;
 use hairpin_vehicle::{Car, TICK};
 use lane::Lane;
 use memory::Memory;
-use neighbour::{Outlook, Sightings, load};
+use neighbour::{Outlook, load};
 use plan::Mark;
 use recovery::{MANOEUVRE, Plight, WAYWARD};
 use routes::{Routes, Site};
@@ -53,8 +56,7 @@ const STEERS_A_LOOK: u32 = 2;
 /// A civilian's share of a racer's speed in corners, and its speed limit in car lengths a second.
 const TOURING_TEMPO: f32 = 0.55;
 const TOURING_SPEED: f32 = 5.0;
-const MAX_SEATS: usize = MAX_CARS + MAX_TRAFFIC;
-const BLOCKS: usize = MAX_SEATS.div_ceil(LANES);
+const BLOCKS: usize = (MAX_CARS + MAX_TRAFFIC).div_ceil(LANES);
 
 /// Races on the racing line, with the skills that its seat has. Clones share their plans.
 #[derive(Clone, Debug)]
@@ -97,11 +99,11 @@ impl LineDriver {
     #[inline(always)]
     fn drive_with<S: Simd>(&self, simd: S, view: &View, crews: &mut [Crew]) {
         let looks = view.tick.is_multiple_of(STEERS_A_LOOK * self.period());
-        let (mut sites, mut field) = (ArrayVec::<_, BLOCKS>::new(), ArrayVec::<_, BLOCKS>::new());
+        let (mut sites, mut field) = (ArrayVec::<_, BLOCKS>::new(), Field::default());
         for (block, cars) in view.cars.iter().enumerate() {
             sites.push(self.routes().at(cars.s.load(simd)));
             if looks {
-                field.push(Sightings::new(cars, self.position(simd, view, cars), &sites[block]));
+                field.push(cars, self.position(simd, view, cars), &sites[block]);
             }
         }
         for crew in crews {
@@ -111,8 +113,8 @@ impl LineDriver {
 
     /// Given the `field`, the drivers look at it first.
     #[inline(always)]
-    fn decide<S: Simd>(&self, view: &View, field: Option<&[Sightings]>, site: &Site<S>, crew: &mut Crew) {
-        let Crew { block, seated, briefs, memory, commands } = crew;
+    fn decide<S: Simd>(&self, view: &View, field: Option<&Field>, site: &Site<S>, crew: &mut Crew) {
+        let (briefs, Crew { block, seated, memory, commands }) = (&view.briefs[crew.block], crew);
         let (controller, simd, me) = (&self.craft.0, site.road.speed.simd(), &view.cars[*block]);
         let (memory, seconds) = (Memory::named(memory), controller.period as f32 * TICK);
         let seats = Lanes::each(|lane| if seated[lane] { (*block * LANES + lane) as f32 } else { -1.0 }).load(simd);

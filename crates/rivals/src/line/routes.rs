@@ -121,16 +121,17 @@ impl Routes {
         let (simd, place, last) = (s.simd(), s * self.rows_per_metre, self.rows.len() - 2);
         let row = (place - 0.5).round().clamp(0.0, last as f32);
         let share = ((place - row) * row.is(last as f32).select(self.last_stretch, 1.0)).clamp(0.0, 1.0).store();
-        let mut blended = [[[0.0; 4]; 11]; LANES];
-        for ((blended, row), share) in blended.iter_mut().zip(row.indices()).zip(share.0) {
-            let pair = &self.rows[(row as usize).min(last)..][..2];
-            for (quad, blended) in blended.iter_mut().enumerate() {
-                *blended = blend(simd, [pair[0][quad], pair[1][quad]], share);
-            }
+        let mut pairs = [self.rows.first_chunk::<2>().expect("two rows"); LANES];
+        for (pair, row) in pairs.iter_mut().zip(row.indices()) {
+            *pair = self.rows[(row as usize).min(last)..].first_chunk().expect("two rows");
         }
         macro_rules! quad {
             ($index:expr) => {
-                gather(simd, |lane| blended[lane][$index])
+                gather(
+                    simd,
+                    #[inline(always)]
+                    |lane| blend(simd, [pairs[lane][0][$index], pairs[lane][1][$index]], share[lane]),
+                )
             };
         }
         let ([left, right, speed, support], [timid, timid_rate, clear, turn]) = (quad!(9), quad!(10));

@@ -4,8 +4,9 @@ use hairpin_base::columns;
 use hairpin_base::simd::{Lanes, Simd, Wide};
 use hairpin_env::driver::{Briefs, Presence, View};
 
+use super::field::Field;
 use super::memory::Memory;
-use super::neighbour::{Outlook, Sightings};
+use super::neighbour::Outlook;
 
 /// M/s² a second by which a driver comes off the brakes once the road ahead is clear. A car that is in the way at one
 /// look and not the next would otherwise have the pedals chatter.
@@ -27,7 +28,7 @@ columns! {
 /// What eight drivers have to go on.
 pub struct Situation<'a, S: Simd> {
     pub view: &'a View<'a>,
-    pub field: &'a [Sightings],
+    pub field: &'a Field,
     /// Their seats, where -1 is nobody.
     pub seats: Wide<S>,
     pub briefs: &'a Briefs,
@@ -50,7 +51,7 @@ pub fn consider<S: Simd>(outlook: &Outlook<S>, situation: &Situation<S>, memory:
     let Memory { mood, duel, errands, lane, resolve, .. } = memory;
     mood.pass(seconds, seats, briefs, &resolve.has_company, &view.random);
     let intent = duel.intent(briefs, mood, outlook.me.presence.load(simd).is(Presence::Racing), seats);
-    let (mut advice, scan) = outlook.scan(view, situation.field, seats, &intent);
+    let (mut advice, scan) = outlook.scan(situation.field, seats, &intent);
     duel.fight(outlook, situation, &scan, mood, &mut advice);
     if situation.is_civilian {
         advice.lanes[1] = advice.lanes[1] | !advice.lanes[0];
