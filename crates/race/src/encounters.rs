@@ -1,6 +1,6 @@
 //! Cars meeting walls and each other. The kernels find the few that are close, and scalar code deals with those.
 
-use hairpin_base::simd::{Simd, Wide};
+use hairpin_base::simd::{Level, Simd, Wide, dispatch};
 use hairpin_vehicle::Chassis;
 use hairpin_vehicle::contact::Hull;
 
@@ -54,9 +54,18 @@ fn meet_wall(runner: &mut Runner, chassis: &Chassis, lane: usize) {
     }
 }
 
+/// All that passes between cars in a tick. It is kept out of line, to keep a time trial's kernel small.
+#[inline(never)]
+pub fn meet(level: Level, pack: &mut Pack) {
+    dispatch!(level, simd => {
+        meet_cars(simd, pack);
+        survey(simd, pack);
+    });
+}
+
 /// Parts cars that overlap.
 #[inline(always)]
-pub fn meet_cars<S: Simd>(simd: S, pack: &mut Pack) {
+fn meet_cars<S: Simd>(simd: S, pack: &mut Pack) {
     for second in 1..pack.runners.len() {
         let (to, [length, width]) = (pack.runners[second].body.position, pack.chassis[second].half_size);
         for first in 0..second {
@@ -91,7 +100,7 @@ fn meet_car(pack: &mut Pack, seats: [usize; 2], lane: usize) {
 
 /// Finds who is in whose wake, and who has company, in the races whose turn has come.
 #[inline(always)]
-pub fn survey<S: Simd>(simd: S, pack: &mut Pack) {
+fn survey<S: Simd>(simd: S, pack: &mut Pack) {
     let tick = pack.marshal.tick.load(simd);
     let is_due = (tick - (tick / SURVEY_PERIOD).round() * SURVEY_PERIOD).is(0.0);
     if !is_due.any() {

@@ -221,7 +221,7 @@ impl Race {
     }
 }
 
-/// One tick of eight races: controls, physics, then rules.
+/// One tick of each car by itself: controls, physics, then rules.
 #[inline(always)]
 fn tick<S: Simd>(simd: S, pack: &mut Pack) {
     for seat in 0..pack.runners.len() {
@@ -235,10 +235,6 @@ fn tick<S: Simd>(simd: S, pack: &mut Pack) {
         place::locate(simd, &pack.courses, chassis, &runner.body, &mut runner.place, &mut runner.ground);
         timing::keep_time(simd, pack, seat);
         encounters::meet_walls(simd, &mut pack.runners[seat], &pack.chassis[seat]);
-    }
-    if pack.runners.len() > 1 {
-        encounters::meet_cars(simd, pack);
-        encounters::survey(simd, pack);
     }
 }
 
@@ -325,6 +321,9 @@ impl World for Race {
                 self.ask_scripts(pack);
             }
             tick(simd, pack);
+            if pack.runners.len() > 1 {
+                encounters::meet(self.level, pack);
+            }
             if scripted {
                 self.play_arcades(pack);
             }

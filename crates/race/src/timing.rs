@@ -72,19 +72,20 @@ pub fn keep_time<S: Simd>(simd: S, pack: &mut Pack, seat: usize) {
     let speed_squared = body.velocity[0].load(simd).squared() + body.velocity[1].load(simd).squared();
     incidents.terms[Term::Progress as usize] += off_course.select(gained.min(0.0), gained);
     incidents.terms[Term::OffCourse as usize] += off_course.then(speed_squared * (-KMH_SQUARED * TICK));
-    incidents.shortcut += off_course.then(gained - speed_squared.sqrt() * TICK);
+    let leaves = off_course & on_course_for.gt(SAME_INCIDENT);
+    let shortcut = (!leaves).then(incidents.shortcut) + off_course.then(gained - speed_squared.sqrt() * TICK);
+    incidents.shortcut = shortcut.store();
 
     // Counting by distance covered, a lap cannot be had by shuttling over the line, and no cut can lose one.
     laps.clock += Wide::new(simd, 1.0);
     let beyond = (place.wraps.load(simd) - laps.done) * extent.period + (place.s.load(simd) - pack.marshal.line);
     let beyond = beyond - (laps.sector.load(simd) + 1.0) * (1.0 / SECTORS as f32) * extent.length;
     let crossed = !beyond.lt(0.0) & laps.finished.load(simd).lt(0.5);
-    let (left, rejoined) =
-        (off_course & on_course_for.gt(SAME_INCIDENT), on_course_for.is(SAME_INCIDENT) & !off_course);
-    if (crossed | left | rejoined).any() {
+    let rejoins = on_course_for.is(SAME_INCIDENT) & !off_course & shortcut.gt(0.0);
+    if (crossed | leaves | rejoins).any() {
         let late = (beyond / gained.max(1e-6)).min(1.0).store();
-        left.lanes().for_each(|lane| stewards::leave_course(pack, lane, seat));
-        rejoined.lanes().for_each(|lane| stewards::rejoin_course(pack, lane, seat));
+        leaves.lanes().for_each(|lane| stewards::leave_course(pack, lane, seat));
+        rejoins.lanes().for_each(|lane| stewards::rejoin_course(pack, lane, seat));
         crossed.lanes().for_each(|lane| complete_sector(pack, lane, seat, late[lane]));
     }
 }
