@@ -100,5 +100,10 @@ def tph_line(path: str) -> float:
 
 
 if __name__ == "__main__":
-    peers: dict[str, Callable[..., float]] = {"envpool": envpool_racetrack, "highway": envpool_highway, "sb3": sb3_ppo, "tph": tph_line}
+    peers: dict[str, Callable[..., float]] = {
+        "envpool": envpool_racetrack,
+        "highway": envpool_highway,
+        "sb3": sb3_ppo,
+        "tph": tph_line,
+    }
     print(peers[sys.argv[1]](*sys.argv[2:]))

@@ -23,7 +23,7 @@ def test_demo_trains_races_and_draws_and_keeps_earlier_demos(tmp_path):
     for folder in ("demo", "demo-2"):
         output = result("demo", "--minutes=0.02", "--track=copper-bowl", cwd=tmp_path)
         assert output["train"]["env_steps"] > 0
-        assert output["race"]["settings"]["opponents"] == ["catch-up"]
+        assert output["race"]["settings"]["director"] == "catch-up"
         assert (tmp_path / "runs" / folder / "lap.png").read_bytes().startswith(PNG)
 
 

@@ -117,6 +117,7 @@ pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
     check_not_object(name)?;
     let (base, options) = split(name)?;
     ensure!(!is_director(name), "`{base}` is a director and not a driver; give it as `director` or `opponents`");
+    ensure!(!base.ends_with(".toml"), "`{base}` is not a driver; give a director's file as `director`");
     let Given { skill, pace, braking, consistency, tricks, aggression, car: own_car } =
         settings::from_value(options.into()).within(name)?;
     let traits = [pace, braking, consistency, tricks, aggression];
@@ -147,6 +148,7 @@ pub fn director(name: &str) -> Result<Option<Script>> {
         return Ok(None);
     }
     let (base, changes) = split(name)?;
+    ensure!(base != "none", "`none` takes no options; change one of the directors, as in `arcade:items.boxes=3`");
     let script = match Script::built_in(base) {
         Some(script) => script,
         None => {

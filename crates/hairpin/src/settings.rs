@@ -121,7 +121,11 @@ impl Settings {
 
     /// The settings with nothing left implied, and 32-bit floats with only the digits that they have.
     pub fn resolved(&self) -> Value {
-        let settings = Self { num_cars: Some(self.cars()), director: Some(self.director().into()), ..self.clone() };
+        let driver = |name: &String| if names::is_director(name) { "line".into() } else { name.clone() };
+        let is_implied = self.opponents.is_empty() && self.cars() > 1;
+        let opponents = if is_implied { vec!["line".into()] } else { self.opponents.iter().map(driver).collect() };
+        let (num_cars, director) = (Some(self.cars()), Some(self.director().into()));
+        let settings = Self { num_cars, director, opponents, ..self.clone() };
         serde_json::to_string(&settings).and_then(|text| text.parse()).unwrap_or_default()
     }
 

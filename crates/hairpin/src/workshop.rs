@@ -180,10 +180,8 @@ fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> 
     for name in names.iter().filter(|_| settings.opponents != ["none"]) {
         ensure!(name != "none", "`none` cannot be listed with other opponents");
         let (is_director, director) = (names::is_director(name), settings.director());
-        ensure!(
-            !is_director || name == director || settings.director.is_some(),
-            "`opponents` names two directors, `{director}` and `{name}`"
-        );
+        let is_agreed = !is_director || name == director || director == "none";
+        ensure!(is_agreed, "`opponents` and `director` name two directors between them, `{director}` and `{name}`");
         // A driver named twice is one driver, so that it is called once a batch.
         if !resolved.contains_key(name) {
             resolved.insert(name, names::driver(if is_director { "line" } else { name }, supplied)?);

@@ -65,9 +65,10 @@ impl Party {
     }
 }
 
-/// What kind of contact it was, and which party caused it. `normal` is the direction of the push between them.
-fn verdict(parties: &[Party; 2], normal: [f32; 2], in_corner: bool) -> (EventKind, Option<usize>) {
-    let front = usize::from(parties[1].place[0] > 0.0);
+/// What kind of contact it was, and which party caused it. `normal` is the direction of the push between them, and
+/// `turn` is positive in a left-hand corner, negative in a right-hand one, and 0 on a straight.
+fn verdict(parties: &[Party; 2], normal: [f32; 2], turn: f32) -> (EventKind, Option<usize>) {
+    let (front, in_corner) = (usize::from(parties[1].place[0] > 0.0), turn != 0.0);
     let (ahead, behind) = (&parties[front], &parties[1 - front]);
     let [length, width] = [0, 1].map(|axis| 0.5 * (ahead.size[axis] + behind.size[axis]));
     let end_on = normal[0].abs() > DIAGONAL && parties.iter().all(|party| party.facing[0] > 0.0);
@@ -87,9 +88,11 @@ fn verdict(parties: &[Party; 2], normal: [f32; 2], in_corner: bool) -> (EventKin
     };
     let culprit = match kind {
         _ if parties[0].is_astray() != parties[1].is_astray() => Some(usize::from(parties[1].is_astray())),
+        // When both are going backwards, it is the car ahead that has run into the other.
+        EventKind::RearEnd if ahead.velocity[0] < behind.velocity[0].min(0.0) => Some(front),
         EventKind::RearEnd => Some(1 - front),
-        // A car that is not half way alongside has no claim to the corner, and a stopped one moved into nobody.
-        EventKind::Corner if ahead.place[0] > 0.5 * length => Some(1 - front),
+        // A car that is not half way alongside has no claim to the inside, and a stopped one moved into nobody.
+        EventKind::Corner if ahead.place[0] > 0.5 * length && behind.place[1] * turn > 0.0 => Some(1 - front),
         _ if ahead.velocity[0].abs() < STILL * length && ahead.encroaching() < STILL * length => Some(1 - front),
         _ => (0..2).find(|&party| moved_into(party)),
     };
@@ -118,7 +121,7 @@ pub fn review_contact(pack: &mut Pack, lane: usize, seats: [usize; 2], hulls: [H
                 was_pushed: is_recent(seats[party]) && runner.record.wronged[lane] > 0.0,
             }
         });
-        let (kind, culprit) = verdict(&parties, on_track(normal), is_in_corner(pack, lane, seats[0]));
+        let (kind, culprit) = verdict(&parties, on_track(normal), turn(pack, lane, seats[0]));
         let closing = (0..2).map(|axis| (hulls[0].velocity[axis] - hulls[1].velocity[axis]) * normal[axis]);
         let seats = if culprit == Some(1) { [seats[1], seats[0]] } else { seats };
         book_contact(pack, lane, seats, (kind, culprit.is_some()), closing.sum());
@@ -131,7 +134,10 @@ fn book_contact(pack: &mut Pack, lane: usize, seats: [usize; 2], (kind, blamed):
     for (party, seat) in seats.into_iter().enumerate() {
         let runner = &mut pack.runners[seat];
         let (counts, record) = (1.0 - runner.laps.finished[lane], &mut runner.record);
-        (record.touched[lane], record.wronged[lane]) = (seats[1 - party] as f32, f32::from(blamed && party == 1));
+        // A car that is being shoved stays wronged through each further car that it is shoved into.
+        let is_shoved = !blamed && runner.incidents.contact_age[lane] <= SAME_INCIDENT && record.wronged[lane] > 0.0;
+        (record.touched[lane], record.wronged[lane]) =
+            (seats[1 - party] as f32, f32::from(is_shoved || (blamed && party == 1)));
         record.contacts[lane] += counts;
         record.faults[lane] += counts * f32::from(blamed && party == 0);
     }
@@ -179,8 +185,10 @@ fn penalise(pack: &mut Pack, lane: usize, seat: usize, seconds: f32) -> f32 {
     seconds
 }
 
-fn is_in_corner(pack: &Pack, lane: usize, seat: usize) -> bool {
-    let (segments, s) = (pack.courses.lanes[lane].track.segments(), f64::from(pack.runners[seat].place.s[lane]));
-    let segment = segments.iter().find(|segment| (segment.start..segment.end).contains(&s));
-    segment.is_some_and(|segment| !matches!(segment.kind, SegmentKind::Straight | SegmentKind::Kink))
+/// The curvature where a car is, or 0 unless that is in a corner.
+fn turn(pack: &Pack, lane: usize, seat: usize) -> f32 {
+    let (segments, place) = (pack.courses.lanes[lane].track.segments(), &pack.runners[seat].place);
+    let segment = segments.iter().find(|segment| (segment.start..segment.end).contains(&place.s[lane].into()));
+    let is_corner = segment.is_some_and(|segment| !matches!(segment.kind, SegmentKind::Straight | SegmentKind::Kink));
+    if is_corner { place.curvature[lane] } else { 0.0 }
 }

@@ -14,7 +14,8 @@ const PERIOD: u32 = 2;
 const SPACING: f32 = 0.5;
 /// It steers at the first waypoint that is this many lengths, and this many seconds, ahead.
 const REACH: [f32; 2] = [1.2, 0.3];
-/// The shares of the cornering and of the braking that it keeps in hand. It has no model of its tyres, so it needs them.
+/// The shares of the cornering and of the braking that it keeps in hand. It has no model of its tyres, so it needs
+/// them.
 const RESERVE: [f32; 2] = [0.25, 0.4];
 /// Pedal for each car length a second that it is off its speed, and steering for each rad/s that it is off its turn.
 const PEDAL_GAIN: f32 = 3.0;

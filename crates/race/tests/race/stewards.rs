@@ -122,6 +122,11 @@ fn in_a_corner_a_car_alongside_is_owed_room_and_a_nose_is_not() {
 }
 
 #[test]
+fn running_wide_into_a_nose_on_the_outside_is_the_fault_of_the_car_ahead() {
+    assert_verdict(&ring(80.0), [&[[0.0, -4.0, -2.0]], &[[9.0, 0.0, 2.0], [11.0, 0.0, -3.0]]], Corner, Some(1));
+}
+
+#[test]
 fn a_car_that_rejoins_into_another_is_at_fault_though_both_move() {
     let rejoins: Moves = &[[0.0, 0.0, 2.0], [3.0, 0.0, 8.5], [9.0, 0.0, 8.5], [11.0, 0.0, 4.0]];
     assert_verdict(&corridor(), [&[[4.0, 0.0, -2.0], [9.0, 0.0, 1.5], [11.0, 0.0, 6.0]], rejoins], SideSwipe, Some(1));
@@ -142,6 +147,19 @@ fn backing_into_a_parked_car_is_the_fault_of_the_one_that_moved() {
     let drivers = vec![holding(0.0, 1.0), Some(Driver::Pilot(Arc::new(backs))), holding(0.0, 1.0)];
     let events = run(&corridor(), drivers, Rules::default(), 0.0, 60).0;
     assert_eq!((events[0].at_fault, events[0].other), (Some(1), Some(0)));
+}
+
+#[test]
+fn of_two_cars_that_are_reversing_the_one_that_catches_the_other_is_at_fault() {
+    let backs = |throttle| {
+        Some(Driver::Pilot(Arc::new(crate::support::Holding(Command {
+            throttle,
+            reverse: true,
+            ..Command::default()
+        }))))
+    };
+    let events = run(&corridor(), vec![backs(0.1), backs(0.3), holding(0.0, 1.0)], Rules::default(), 0.0, 60).0;
+    assert_eq!((events[0].kind, events[0].at_fault, events[0].other), (RearEnd, Some(1), Some(0)));
 }
 
 #[test]

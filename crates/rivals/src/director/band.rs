@@ -107,6 +107,13 @@ impl Band {
         )
     }
 
+    /// Metres beyond its point that a rival aims, when its group is `group_excess` ahead of theirs.
+    fn leeway(&self, group: &Group, standing: &Standing, group_excess: f32) -> f32 {
+        let in_hand = if group.in_hand > 0.0 { group.in_hand * self.threat(standing) } else { 0.0 };
+        let [back, forward] = MOST_COVER.map(|lengths| lengths * self.car_length);
+        in_hand + if group.role == Role::Racer { (COVER * (in_hand - group_excess)).clamp(-back, forward) } else { 0.0 }
+    }
+
     /// From 0 for a player who has so far been slow, to 1 for one who is hard to catch once past.
     fn threat(&self, standing: &Standing) -> f32 {
         let due = self.timetable.at(standing.line + standing.covered) - self.timetable.at(standing.line);
@@ -134,11 +141,7 @@ impl Director for Band {
         let (point, [excess, group_excess]) = self.aim(group, standing, share, leads);
         // Let loose, a stalker aims as far ahead of the player as it was behind.
         let target = if freedom > 0.0 { -(point + own) } else { point + own };
-        let in_hand = if group.in_hand > 0.0 { group.in_hand * self.threat(standing) } else { 0.0 };
-        let [back, forward] =
-            MOST_COVER.map(|lengths| if group.role == Role::Racer { lengths * self.car_length } else { 0.0 });
-        let cover = (COVER * (in_hand - group_excess)).clamp(-back, forward);
-        let pull = self.pull(excess + point - target - in_hand - cover);
+        let pull = self.pull(excess + point - target - self.leeway(group, standing, group_excess));
         // Only what is taken away builds up. Help would build up in every traffic jam, and overshoot after it.
         let growth = if script.settling > 0.0 { pull.max(-TRIM_PULL) * elapsed / script.settling } else { 0.0 };
         let trim = (current.trim + growth).clamp(-1.0, 0.0);

@@ -1,12 +1,13 @@
 //! The `line` driver.
 //!
 //! `routes` say where to be: a driver's own line, mixed with two passing lanes. `speed` says how fast, and `mood` makes
-//! both wander. `tactics` looks round: `scan` finds the cars of the `field` that matter, `traffic` says how hard it is safe to go and which lane keeps clear, `duel` and
-//! `errands` add what the driver wants, and `lane` moves it over. `control` steers and presses the pedals, and
-//! `recovery` takes over when the car is stuck.
+//! both wander. `tactics` looks round: `scan` finds the cars of the `field` that matter, `traffic` says how hard it is
+//! safe to go and which lane keeps clear, `duel` and `errands` add what the driver wants, and `lane` moves it over.
+//! `control` steers and presses the pedals, and `recovery` takes over when the car is stuck.
 //!
 //! Each step works on eight drivers of one race at once, so a choice is a mask and not a branch.
 
+mod attack;
 mod control;
 mod duel;
 mod errands;

@@ -31,7 +31,8 @@ columns! {
         /// Seconds until the next draw, and how many draws there have been.
         left: Lanes,
         draws: Lanes,
-        /// The share of the left lane that has crept into its line, or if negative the right; and where that is heading.
+        /// The share of the left lane that has crept into its line, or if negative the right; and where that is
+        /// heading.
         pub drift: Lanes,
         heading_for: Lanes,
         /// What is added to its skill at pace.

@@ -1,8 +1,8 @@
 //! Finding the cars that matter.
 //!
 //! A driver glances at the cars in a volume round it, which stretches ahead as far as it takes to stop, and casts a ray
-//! down each lane. Only the few that are pressing are measured, and heeded. Nearness goes by `s`, so the other level of a
-//! crossover is far away.
+//! down each lane. Only the few that are pressing are measured, and heeded. Nearness goes by `s`, so the other level of
+//! a crossover is far away.
 
 use hairpin_base::simd::{LANES, Mask, Simd, Wide};
 use hairpin_env::driver::Presence;
@@ -35,6 +35,8 @@ pub struct Scan<S: Simd> {
     pub abreast: Wide<S>,
     /// Whether a director wants that one ahead.
     pub is_outranked: Mask<S>,
+    /// Whether a car is right behind it, in its tracks.
+    pub is_tailed: Mask<S>,
     /// Whether the car that was chasing it is now ahead.
     pub is_passed: Mask<S>,
 }
@@ -76,8 +78,15 @@ impl<S: Simd> Outlook<'_, S> {
         let (zero, far, no) = (Wide::new(seats.simd(), 0.0), Wide::new(seats.simd(), f32::MAX), seats.lt(-9.0));
         let (room, nobody) = ([-far, far], Nearest { seat: zero - 1.0, distance: far });
         let mut advice = Advice { acceleration: far, lanes: [no; 2], room, lean: zero, is_waiting: no, is_crowded: no };
-        let mut scan =
-            Scan { quarry: nobody, chaser: nobody, free: [far; 2], abreast: far, is_outranked: no, is_passed: no };
+        let mut scan = Scan {
+            quarry: nobody,
+            chaser: nobody,
+            free: [far; 2],
+            abreast: far,
+            is_outranked: no,
+            is_tailed: no,
+            is_passed: no,
+        };
         let mut pressing = self.glance(field, seats, intent, (&mut advice, &mut scan));
         // Each driver takes its own next car, so that the lanes are all at work.
         while pressing != [0; LANES] {
@@ -116,11 +125,12 @@ impl<S: Simd> Outlook<'_, S> {
             let closing = in_front.select(speed - theirs, theirs - speed).max(0.0);
             let headway = in_front.then(stopping + (1.0 - cars.scripted[place]) * REACTION_TIME * speed);
             let reach = (PRESSING * self.length + 0.5 * cars.size[0][place]) + PRESSING_TIME * closing + headway;
-            let is_pressing = (is_ahead | is_behind) & along.abs().lt(reach);
+            let is_master = intent.master.is(seat as f32);
+            let is_pressing = (is_ahead | is_behind) & (along.abs().lt(reach) | is_master);
             pressing[seat / BITS] += is_pressing.then((1 << (seat % BITS)) as f32);
 
             advice.is_crowded = advice.is_crowded | is_ahead;
-            scan.quarry.consider(number, along, is_ahead & !is_pressing & !intent.master.is(seat as f32));
+            scan.quarry.consider(number, along, is_ahead & !is_pressing);
             if cars.presence[place] == f32::from(Presence::Racing) {
                 scan.chaser.consider(number, -along, is_behind);
             }
@@ -180,6 +190,7 @@ impl<S: Simd> Outlook<'_, S> {
         scan.abreast = is_abreast.select(other.velocity[0], f32::MAX).min(scan.abreast);
         scan.is_outranked = scan.is_outranked | (is_abreast & other.is_favoured);
         scan.quarry.consider(seat, other.gap + self.length, is_ahead & !is_alongside & !is_master);
+        scan.is_tailed = scan.is_tailed | (is_near & !other.is_ahead & other.beside.abs().lt(other.touching));
         scan.is_passed = scan.is_passed | (is_ahead & (intent.chaser - seat).is(0.0) & !other.is_lapping);
     }
 }

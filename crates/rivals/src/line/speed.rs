@@ -7,8 +7,8 @@ use super::neighbour::Outlook;
 use super::routes::Road;
 use super::tracking::Tracking;
 
-/// What poor braking and consistency together cost on a track, as a multiple of what poor braking does; and the least of a
-/// skill's cost that is left to pace.
+/// What poor braking and consistency together cost on a track, as a multiple of what poor braking does; and the least
+/// of a skill's cost that is left to pace.
 const SLOPPINESS: f32 = 2.0;
 const LEAST_PACE_COST: f32 = 0.08;
 /// The share of the tarmac's grip that a driver counts on beyond the kerbs.

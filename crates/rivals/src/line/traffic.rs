@@ -1,7 +1,7 @@
 //! Keeping clear of another car.
 //!
-//! One that is in the way sets a safe speed. One that is alongside is kept to its side: the driver takes the lane on the
-//! other, and moves further over if that is not enough. Sides are left, then right.
+//! One that is in the way sets a safe speed. One that is alongside is kept to its side: the driver takes the lane on
+//! the other, and moves further over if that is not enough. Sides are left, then right.
 
 use hairpin_base::simd::{Mask, Real, Simd, Wide};
 
@@ -29,6 +29,8 @@ pub const REACTION_TIME: f32 = 0.14;
 /// M/s² for each m/s that a driver is over a safe speed, and the share of the braking ahead that it copies at once.
 const FOLLOWING_GAIN: f32 = 8.4;
 const IMITATION: f32 = 0.85;
+/// A driver that may not pass a stopped car waits this many lengths back, which leaves others a way through.
+const QUEUE: f32 = 4.0;
 /// Car lengths a second at which a driver creeps past.
 const CREEP: f32 = 0.5;
 /// A racer with this many seconds of straight left is trusted not to brake, and is closed on with this share of the
@@ -79,7 +81,8 @@ impl<S: Simd> Outlook<'_, S> {
     pub fn follow(&self, other: &Neighbour<S>) -> Wide<S> {
         let (speed, theirs) = (self.tracking.speed, other.velocity[0].max(0.0));
         let braking = self.braking + self.wings * speed.min(theirs).squared();
-        // Behind a car that has all but stopped, it leaves a length to steer round in, and uses that up as it moves out.
+        // Behind a car that has all but stopped, it leaves a length to steer round in, and uses that up as it moves
+        // out.
         let blocked = (2.0 - 2.0 * other.beside.abs() / other.touching).clamp(0.0, 1.0);
         let spare = other.gap - HEADWAY_GAP * self.length - blocked * (self.length - theirs).max(0.0);
         // Gipps's safe speed allows for the car braking as hard as it can. That would spoil every run on a straight.
@@ -127,7 +130,7 @@ impl<S: Simd> Outlook<'_, S> {
 
     #[inline(always)]
     pub fn is_queued_behind(&self, other: &Neighbour<S>) -> Mask<S> {
-        other.gap.lt(2.0 * self.length) & other.velocity[0].max(self.tracking.speed).lt(self.length)
+        other.gap.lt(QUEUE * self.length + self.tracking.speed) & other.velocity[0].lt(self.length)
     }
 
     /// Where it `applies`, takes the lane on one side of a car and keeps a gap from it.

@@ -1,7 +1,7 @@
 //! The band, the roles and the groups. Each is shown beside the same race with it switched off.
 
 use hairpin_env::driver::{Command, Handicap, Skills, Standing};
-use hairpin_race::{CarState, Seat};
+use hairpin_race::{CarState, Grid, Seat};
 use hairpin_rivals::Script;
 use hairpin_track::Track;
 
@@ -127,6 +127,20 @@ fn the_stalker_passes_a_player_who_errs_and_the_backmarker_waits() {
         assert!(lead(story.end(), 2) < 0.0, "it went back to stalking");
     }
     assert!(off.iter().all(|story| lead(story.at(56.0), 3) > 0.0));
+}
+
+#[test]
+fn a_backmarker_that_waits_for_a_parked_player_leaves_the_others_a_way_through() {
+    for track in ["larkhill", "harbour-street"] {
+        let outing = Outing::built_in(track, "gt3");
+        let parked = outing.mishap(Command { brake: 1.0, ..Command::default() }, [0.0, f32::MAX]);
+        let mut scenario = scenario(vec![outing.direct(outing.field(parked, 4), &script("roles")); 8], 3);
+        scenario.rules.grid = Grid::First;
+        for cars in Meeting::from_grid(scenario).run(280) {
+            assert!(cars[1..3].iter().all(|car| car.progress_m > outing.track.length() + 100.0), "{track}");
+            assert!(cars[3].progress_m < 25.0, "{track}");
+        }
+    }
 }
 
 #[test]
