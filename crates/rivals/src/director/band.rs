@@ -18,7 +18,7 @@ const COVER: f32 = 4.0;
 const MOST_COVER: [f32; 2] = [3.0, 9.0];
 /// A player's time over the reference's, traffic included, at which all of a group's `in_hand` is needed, and none. So
 /// many seconds are allowed for the start.
-const THREAT: [f32; 2] = [1.12, 1.25];
+const THREAT: [f32; 2] = [1.1, 1.2];
 const GETAWAY: f32 = 6.0;
 /// No more than this much pull builds up, so that a rival that is far out of place does not overshoot.
 const TRIM_PULL: f32 = 0.14;
