@@ -18,8 +18,6 @@ import peers
 
 import hairpin
 
-ROUNDS = 3
-
 
 @contextlib.contextmanager
 def cores(count: int) -> Iterator[None]:
@@ -87,9 +85,9 @@ print((size() - before) / 100_000)
     return last_number("-c", code, track)
 
 
-def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
+def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 9) -> None:
     """The two take turns, so that a change in the machine's pace touches both."""
-    pairs = [(ours(), theirs()) for _ in range(ROUNDS)]
+    pairs = [(ours(), theirs()) for _ in range(rounds)]
     ratios = sorted(a / b for a, b in pairs)
     first, second = (statistics.median(side) for side in zip(*pairs, strict=True))
     ratio = f"{statistics.median(ratios):.3g} ({ratios[0]:.3g} to {ratios[-1]:.3g})"
@@ -123,13 +121,13 @@ def main() -> None:
     highway = lambda: peer("highway", 1)  # noqa: E731
     compare("Car-steps/s, 256 races of 16, one core, against EnvPool", lambda: car_steps(track), highway)
     compare("The same, with no early end", lambda: car_steps(track, end_on=[]), highway)
-    compare("PPO samples/s, two cores, against Stable-Baselines3", lambda: ppo(track), lambda: peer("sb3", 2))
+    compare("PPO samples/s, two cores, against Stable-Baselines3", lambda: ppo(track), lambda: peer("sb3", 2), 3)
     with tempfile.TemporaryDirectory() as folder:
         circuit = hairpin.Track.load(track)
         at = circuit.at(np.linspace(0, circuit.length, round(circuit.length / 5), endpoint=False))
         np.savetxt(path := Path(folder, "track.csv"), np.c_[at.xyz[:, :2], at.width_right, at.width_left], "%.6f", ",")
         label = "Seconds for a racing line, against trajectory-planning-helpers"
-        compare(label, lambda: line_seconds(path), lambda: peer("tph", 2, str(path)))
+        compare(label, lambda: line_seconds(path), lambda: peer("tph", 2, str(path)), 3)
     if sys.platform == "linux":
         print(f"| Bytes an env | {bytes_an_env(track):,.0f} | | |")
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 
-def rate(work: Callable[[], int], seconds: float = 1.5) -> float:
+def rate(work: Callable[[], int], seconds: float = 0.4) -> float:
     """Units of work a second: the median of three windows, after one to warm up."""
     rates = []
     for _ in range(4):
