@@ -5,6 +5,7 @@
 //! fixed: any change here, or to the stages that shape a layout, needs a new name in place of `generated`.
 
 mod features;
+mod rough;
 
 use std::f64::consts::TAU;
 

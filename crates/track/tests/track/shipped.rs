@@ -45,6 +45,17 @@ fn generated_circuits_are_sound_and_varied() {
     assert!((0.4..0.9).contains(&share(&|track| track.stations().iter().any(|station| station.z.abs() > 5.0))));
 }
 
+#[test]
+fn a_rough_circuit_is_the_generated_one_with_ragged_edges() {
+    for seed in (0..100).chain([u64::MAX]) {
+        let (rough, smooth) = (Track::generate_rough(seed), Track::generate(seed));
+        assert_sound(&rough);
+        assert!(clearance(&rough) > 0.0 && (rough.length() / smooth.length() - 1.0).abs() < 0.01, "{rough:?}");
+        assert!(largest(rough.stations().iter().map(|at| smooth.project([at.x, at.y]).1.abs())) < 3.0, "{rough:?}");
+        assert!(largest(rough.stations().iter().map(|at| (at.width_left - at.width_right).abs())) > 0.5, "{rough:?}");
+    }
+}
+
 /// Users train on these names and compare results, so they never change. An improvement needs a new name.
 #[test]
 fn names_keep_their_meaning() {
@@ -54,4 +65,5 @@ fn names_keep_their_meaning() {
     let generated = hash((0..20).map(Track::generate).collect());
     let built_in = hash(Track::BUILT_IN.iter().flat_map(|name| Track::built_in(name)).collect());
     assert_eq!(format!("{generated:016x} {built_in:016x}"), "46ad85fb81429af3 f1fdc8203d885bf2");
+    assert_eq!(format!("{:016x}", hash((0..20).map(Track::generate_rough).collect())), "a98b09253d84a699");
 }
