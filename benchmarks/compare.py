@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import json
 import os
 import statistics
 import subprocess
@@ -66,6 +67,17 @@ def ppo(track: str) -> float:
         return samples / (time.perf_counter() - start)
 
 
+def qrsac(track: str) -> float:
+    """Likewise, and so do the simulation, the warm-up and the closing test."""
+    settings = {"envs": 256, "updates": 2, "batch": 256, "warm_up": 0}
+    with cores(2), tempfile.TemporaryDirectory() as out:
+        flags = [f"--set=qrsac.{key}={value}" for key, value in settings.items()] + ["--set=net.hidden=[256,256]"]
+        command = ["-m", "hairpin", "train", "time-trial-qrsac", "--track", track, "--minutes=0.25", "--out", out]
+        start = time.perf_counter()
+        done = subprocess.run([sys.executable, *command, *flags, "--json"], check=True, capture_output=True)
+        return float(json.loads(done.stdout)["updates"] / (time.perf_counter() - start))
+
+
 def line_seconds(path: Path) -> float:
     with cores(2):
         return 1 / peers.rate(lambda: int(hairpin.Track.load(path).racing_line().lap_time > 0), seconds=0.3)
@@ -122,6 +134,7 @@ def main() -> None:
     compare("Car-steps/s, 256 races of 16, one core, against EnvPool", lambda: car_steps(track), highway)
     compare("The same, with no early end", lambda: car_steps(track, end_on=[]), highway)
     compare("PPO samples/s, two cores, against Stable-Baselines3", lambda: ppo(track), lambda: peer("sb3", 2), 3)
+    compare("QR-SAC updates/s, two cores, against sb3-contrib's TQC", lambda: qrsac(track), lambda: peer("tqc", 2), 5)
     with tempfile.TemporaryDirectory() as folder:
         circuit = hairpin.Track.load(track)
         at = circuit.at(np.linspace(0, circuit.length, round(circuit.length / 5), endpoint=False))

@@ -55,27 +55,46 @@ def envpool_highway() -> float:
     return 21 * cycling(envs.step, actions)
 
 
-def sb3_ppo() -> float:
-    """Samples a second of Stable-Baselines3's PPO on two threads, with an environment that costs nothing."""
-    import torch
+def free_envs(count: int) -> Any:
+    """Environments for Stable-Baselines3 that cost nothing, with spaces the size of ours."""
     from gymnasium.spaces import Box
-    from stable_baselines3 import PPO
     from stable_baselines3.common.vec_env import VecEnv
 
-    count, horizon = 1024, 32
     noise = np.random.default_rng(0).standard_normal((count, 65), np.float32)
     result = noise[:, 1:], noise[:, 0], np.zeros(count, bool), [dict[str, Any]() for _ in range(count)]
     methods: dict[str, Any] = dict.fromkeys(VecEnv.__abstractmethods__, lambda *_, **__: [None] * count)
     methods.update(reset=lambda _: result[0], step_wait=lambda _: result)
-    envs = type("Free", (VecEnv,), methods)(count, Box(-10, 10, (64,)), Box(-1, 1, (2,)))
+    return type("Free", (VecEnv,), methods)(count, Box(-10, 10, (64,)), Box(-1, 1, (2,)))
+
+
+def sb3_ppo() -> float:
+    """Samples a second of Stable-Baselines3's PPO on two threads."""
+    import torch
+    from stable_baselines3 import PPO
 
     torch.set_num_threads(2)
-    shape = {"net_arch": [128, 128]}
+    count, horizon = 1024, 32
+    envs, shape = free_envs(count), {"net_arch": [128, 128]}
     model = PPO("MlpPolicy", envs, n_steps=horizon, batch_size=4096, n_epochs=4, policy_kwargs=shape, device="cpu")
 
     def work() -> int:
         model.learn(count * horizon, reset_num_timesteps=False)
         return count * horizon
+
+    return rate(work, seconds=3)
+
+
+def sb3_tqc() -> float:
+    """Updates a second of sb3-contrib's TQC, whose defaults are 2 x 256 and batches of 256, on two threads."""
+    import torch
+    from sb3_contrib import TQC
+
+    torch.set_num_threads(2)
+    model = TQC("MlpPolicy", free_envs(256), buffer_size=100_000, device="cpu").learn(20_000)
+
+    def work() -> int:
+        model.train(gradient_steps=10, batch_size=256)
+        return 10
 
     return rate(work, seconds=3)
 
@@ -104,6 +123,7 @@ if __name__ == "__main__":
         "envpool": envpool_racetrack,
         "highway": envpool_highway,
         "sb3": sb3_ppo,
+        "tqc": sb3_tqc,
         "tph": tph_line,
     }
     print(peers[sys.argv[1]](*sys.argv[2:]))

@@ -105,9 +105,10 @@ class _Races(TimeTrialVectorEnv):
 
 def _drive_wrapped(driver: Driver, races: _Races, wrappers: Sequence[Wrapper]) -> None:
     if isinstance(driver, str | os.PathLike):
-        if not os.fspath(driver).endswith(".safetensors"):
-            raise InputError(f"wrap needs a Python driver or a policy's file with no options, not `{driver}`")
-        driver = Policy.load(driver)
+        try:
+            driver = Policy.load(driver)
+        except InputError as error:
+            raise InputError(f"wrap needs a Python driver or a policy with no options, not `{driver}`") from error
     envs: AnyVectorEnv = races
     for wrapper in wrappers:
         envs = wrapper(envs)

@@ -20,7 +20,7 @@ class Policy:
 
     @classmethod
     def load(cls, path: PathLike) -> "Policy":
-        """Read a policy's ``.safetensors`` file."""
+        """Read a policy's ``.safetensors`` file, or take a shipped one: ``time-trial-gt3`` or ``racer-gt3``."""
         return cls(_core.Policy.load(path_of(path)))
 
     def save(self, path: PathLike) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hairpin
 
@@ -12,6 +13,8 @@ import hairpin
 TINY = {"ppo": {"envs": 64, "horizon": 16, "minibatch": 256}, "net": {"hidden": [16]}, "progress": False}
 TINY_FLAGS = ["--set=ppo.envs=64", "--set=ppo.horizon=16", "--set=ppo.minibatch=256", "--set=net.hidden=[16]"]
 PROGRAM = [sys.executable, "-m", "hairpin"]
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
 def run(*arguments, **options):
@@ -24,6 +27,10 @@ def python(code, *arguments, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def scalars(folder, name):
+    return EventAccumulator(str(folder)).Reload().Scalars(name)
 
 
 def ring(radius, **options):

@@ -81,7 +81,7 @@ def test_bench_reports_every_figure():
         (["eval", "line", "--plot=new/gaps.png", "--out=new"], "there are none"),
         (["ladder", "line"], "from 2 to 32"),
         (["track", "info", "broken.csv"], "broken.csv, line 3"),
-        (["train", "time-trial", "--out=run"], "did you mean `time-trial-ppo`?"),
+        (["train", "time-trial-po", "--out=run"], "did you mean `time-trial-ppo`?"),
         (["train", "broken.toml", "--out=run"], "broken.toml: `env`: unknown key `lap`"),
         (["train", "time-trial-ppo", "--out=run", "--minutes=nan"], "finite"),
         (["train", "time-trial-ppo", "--out=run", "--set=ppo.epochs"], "KEY=VALUE"),

@@ -9,6 +9,18 @@ from conftest import actions, ring, rollout
 
 import hairpin
 
+TERMS = [
+    "progress",
+    "off_course",
+    "wall",
+    "tyre_slip",
+    "passing",
+    "contact",
+    "rear_end",
+    "unsporting",
+    "overhang",
+    "crowding",
+]
 BASE = {
     "max_episode_s": 60,
     "end_on": [],
@@ -31,13 +43,14 @@ CHANGES = [
     *({"opponents": f"line:{skill}=0.1"} for skill in ["pace", "braking", "consistency"]),
     {"opponents": "waypoints"},
     {"traffic": 2},
-    {"start": "rolling"},
-    {"start": "random"},
+    *({"start": start} for start in ["rolling", "random", "standing"]),
+    *({"track": "larkhill", "start": start} for start in ["straight", "corner"]),
+    {"track": "larkhill", "start": "corner", "corners": [2]},
     {"grid": "first"},
     {"grid": "random"},
     {"max_episode_s": 5},
     *({"end_on": [ending]} for ending in ["off_course", "wall", "contact", "stuck", "wrong_way"]),
-    *({"reward": {term: 7}} for term in ["progress", "off_course", "wall", "tyre_slip", "passing", "contact"]),
+    *({"reward": {term: 7}} for term in TERMS),
     *({"randomise": {what: [0.7, 0.9]}} for what in ["grip", "mass", "power"]),
     {"sensor_noise": 0.01},
     {"observation": ["sophy"]},
@@ -113,6 +126,9 @@ def test_threads_and_spelling_change_nothing():
         ({"opponents": "band.toml"}, "give a director's file as `director`"),
         ({"opponents": "line:aggression=2"}, "`aggression` must be from 0 to 1"),
         ({"opponents": "waypoints:braking=1"}, "only `line` has skills other than `skill`"),
+        ({"start": "straight"}, "no straight to start at"),
+        ({"start": "corner", "corners": [9]}, "`corners` names turn 9"),
+        ({"track": "generated:5-2"}, "generated:5-2"),
         ({"traffic": 13}, "`traffic` must be from 0 to 12"),
         ({"traffic": 12}, "too short for 4 cars and `traffic` of 12"),
         ({"penalties": {"contact": -1}}, "`penalties.contact` must be from 0"),
@@ -172,7 +188,7 @@ def test_reverse_is_an_action_of_its_own():
 
 
 def test_the_reward_is_the_weighted_sum_of_its_terms():
-    weights = {"progress": 2, "off_course": 0.03, "wall": 0.05, "tyre_slip": 7, "passing": 1.1, "contact": 13}
+    weights = dict(zip(TERMS, [2, 0.03, 0.05, 7, 1.1, 13, 0.2, 17, 3, 1.7], strict=True))
     envs, seen = race(reward=weights, reward_terms=True), set()
     envs.reset(seed=0)
     for step in range(300):
@@ -181,6 +197,29 @@ def test_the_reward_is_the_weighted_sum_of_its_terms():
         np.testing.assert_allclose(reward, sum(weight * terms[name] for name, weight in weights.items()), atol=1e-3)
         seen |= {name for name in weights if terms[name].any()}
     assert seen == set(weights)
+
+
+def test_overhang_and_crowding_follow_their_definitions():
+    length, width = 5.02, 2.04
+    envs = race(64, track=ring(500, width=9), num_cars=2, opponents="line:skill=0", start="rolling", reward_terms=True)
+    envs.reset(seed=0)
+    rows = []
+    for step in range(100):
+        terms = envs.step(actions(step, 64) * [0.2, 0] + [0, 1])[4]["reward_terms"]
+        state = envs.state()
+        s, offset, speed = (state[key].T for key in ("s", "offset", "speed"))
+        beyond = np.clip((np.abs(offset[0]) + width / 2 - 4.5) / width, 0, 1)
+        np.testing.assert_allclose(terms["overhang"], -0.1 * speed[0] * beyond**2, atol=0.02)
+
+        (x, y), (east, north) = state["pose"].T[:2], state["velocity"].T[:2]
+        along = 500 * (x * north - y * east) / (x * x + y * y)
+        ahead = (s[1] - s[0] + 500 * np.pi) % (1000 * np.pi) - 500 * np.pi
+        apart = np.where(ahead > 0, ahead - np.maximum(along[0] - along[1], 0), -2 * ahead) / length
+        expected = np.clip(2 - apart, 0, 1) * np.maximum(1 - np.abs(offset[1] - offset[0]) / width / 1.6, 0)
+        is_free = ~(state["car_contact"] | state["wall_contact"]).any(axis=1)
+        np.testing.assert_allclose(terms["crowding"][is_free], -expected[is_free], atol=0.05)
+        rows.append([beyond, expected])
+    assert (((np.array(rows) > 0.2) & (np.array(rows) < 0.8)).sum(axis=(0, 2)) > 20).all()
 
 
 def test_reset_places_each_env_where_it_is_told():

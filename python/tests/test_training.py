@@ -10,17 +10,10 @@ import time
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import PROGRAM, TINY, TINY_FLAGS, run
+from conftest import PROGRAM, TINY, TINY_FLAGS, posix, run, scalars
 from safetensors.numpy import load_file
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hairpin
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-
-
-def scalars(folder, name):
-    return EventAccumulator(str(folder)).Reload().Scalars(name)
 
 
 def test_ppo_learns_to_lap_from_nothing(policy, trained):

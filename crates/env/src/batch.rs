@@ -152,6 +152,11 @@ impl<W: World> Batch<W> {
         (self.episodes[index], self.restarted[index], self.started) = (episode, false, true);
     }
 
+    /// Overrules whether a world's episode has ended, and so whether its next step resets it.
+    pub fn set_ended(&mut self, index: usize, ended: bool) {
+        self.episodes[index].ended = ended;
+    }
+
     /// Writes every world's observation and report, as they stand.
     pub fn observe(&self, observations: &mut [f32], infos: &mut [W::Info]) {
         let rows = observations.chunks_mut(LANES * self.world.interface().observation_size());

@@ -3,8 +3,7 @@
 use hairpin_base::Result;
 use hairpin_base::settings::check_range;
 use hairpin_judge::{Report, Results};
-use hairpin_race::{ExtraAction, Scenario};
-use hairpin_vehicle::TICKS_PER_SECOND;
+use hairpin_race::Scenario;
 use serde_json::{Value, json};
 
 use crate::meeting::{DEFAULT_RACES, MAX_RACES, Meeting};
@@ -51,9 +50,7 @@ impl Evaluation {
 
         let mut defaults = Meeting::defaults(&options)?;
         if let Some(interface) = &trained_on {
-            defaults.observation = interface.observation.iter().map(|part| part.feature.clone()).collect();
-            defaults.extra_actions = ExtraAction::among(&interface.actions)?;
-            defaults.step_s = f64::from(interface.step_ticks) / f64::from(TICKS_PER_SECOND);
+            defaults = defaults.fitting(interface)?;
         }
         let settings = options.over(&defaults)?;
         let races = races.unwrap_or(DEFAULT_RACES.next_multiple_of(settings.venues()));
@@ -93,8 +90,8 @@ fn without_band(env: &VecEnv) -> Result<Option<Scenario>> {
     let Some(script) = script.filter(|script| script.has_band() && rivals > 0) else { return Ok(None) };
     let (script, mut scenario) = (script.without_band(), env.races.world.scenario().clone());
     for venue in &mut scenario.venues {
-        let reference = env.workshop.reference(venue)?;
-        venue.director = Some(script.band(&venue.course.track, &venue.seats[0].entry.car, &reference, rivals));
+        let reference = venue.reference()?;
+        venue.director = Some(script.band(&venue.course.track, &venue.seats[0].entry.car, reference, rivals));
     }
     Ok(Some(scenario))
 }

@@ -16,7 +16,6 @@
 //! Tracks, cars, drivers and settings have the same names here, in Python, in TOML and on the command line.
 
 mod cli;
-mod config;
 mod evaluate;
 mod ladder;
 mod meeting;
@@ -42,7 +41,7 @@ pub use hairpin_race::{CarState, Ending, Event, EventKind, Info, RewardTerms, Ta
 pub use hairpin_track::{Points, Segment, SegmentKind, Station, Surface, Track, TrackOptions, Verge};
 pub use hairpin_vehicle::{Car, Drive, Tyre};
 pub use ladder::ladder;
-pub use names::{car, track};
+pub use names::{car, policy, track};
 pub use ndarray;
 pub use options::Options;
 pub use train::{Trained, train};

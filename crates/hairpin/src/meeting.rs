@@ -66,7 +66,7 @@ impl Meeting {
         }
 
         let venues = &env.races.world.scenario().venues;
-        let lines = env.races.threads().map(venues, |venue| env.workshop.reference(venue).map(|line| line.lap_time()));
+        let lines = env.races.threads().map(venues, |venue| venue.reference().map(|line| line.lap_time()));
         let programme = Programme {
             races,
             drivers: driver_names(driver, &env.settings),

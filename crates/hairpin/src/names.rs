@@ -15,7 +15,13 @@ use serde_json::{Map, Value, json};
 
 use crate::options::Supplied;
 
-/// A built-in track, `generated:SEED`, or a file. A file may take options, as in `lap.gpx:width=9,closed=true`.
+const SHIPPED: [(&str, &[u8]); 2] = [
+    ("time-trial-gt3", include_bytes!("../../../checkpoints/time-trial-gt3.safetensors")),
+    ("racer-gt3", include_bytes!("../../../checkpoints/racer-gt3.safetensors")),
+];
+
+/// A built-in track, `generated:SEED`, `rough:SEED`, or a file. A file may take options, as in
+/// `lap.gpx:width=9,closed=true`.
 pub fn track(name: &str) -> Result<Track> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -28,11 +34,11 @@ pub fn track(name: &str) -> Result<Track> {
         return Ok(track);
     }
     check_not_object(name)?;
-    if let Some(seed) = name.strip_prefix("generated:") {
+    if let Some((kind @ ("generated" | "rough"), seed)) = name.split_once(':') {
         let seed = seed
             .parse()
             .map_err(|_| invalid!("the seed in `{name}` must be a whole number, 0 or more, with no options"))?;
-        return Ok(Track::generate(seed));
+        return Ok(if kind == "rough" { Track::generate_rough(seed) } else { Track::generate(seed) });
     }
     let (path, options) = split(name)?;
     if Track::BUILT_IN.contains(&path) {
@@ -41,7 +47,10 @@ pub fn track(name: &str) -> Result<Track> {
     let given: Given = settings::from_value(options.into()).within(name)?;
     let mut options = TrackOptions::default();
     (options.width, options.closed) = (given.width, given.closed);
-    Track::load_with(file("track", path, Track::BUILT_IN.iter().copied().chain(["generated:SEED"]))?, &options)
+    Track::load_with(
+        file("track", path, Track::BUILT_IN.iter().copied().chain(["generated:SEED", "rough:SEED"]))?,
+        &options,
+    )
 }
 
 /// A built-in car or a TOML file, with any keys changed as in `gt3:abs=false,mass=1400`.
@@ -52,6 +61,18 @@ pub fn car(name: &str) -> Result<Car> {
         false => Car::load(file("car", base, Car::built_in_names())?)?,
     };
     car.with(changes).within(name)
+}
+
+/// A shipped checkpoint, or a policy's file.
+pub fn policy(name: &str) -> Result<Policy> {
+    match SHIPPED.iter().find(|(known, _)| *known == name) {
+        Some((_, bytes)) => Policy::from_bytes(bytes),
+        None => check_not_object(name).and_then(|()| Policy::load(file("policy", name, shipped_names())?)),
+    }
+}
+
+fn shipped_names() -> impl Iterator<Item = &'static str> {
+    SHIPPED.into_iter().map(|(name, _)| name)
 }
 
 /// A driver's name, resolved.
@@ -96,7 +117,7 @@ impl Nominee {
     }
 }
 
-/// `line`, `waypoints`, a policy's file or a supplied driver, with options as in `line:skill=0.8,car=kart`.
+/// `line`, `waypoints`, a policy or a supplied driver, with options as in `line:skill=0.8,car=kart`.
 pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -125,7 +146,10 @@ pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
         "line" => (DriverKind::Line, base.into()),
         "waypoints" => (DriverKind::Waypoints, base.into()),
         _ => {
-            let policy = Policy::load(file("driver", base, ["line", "waypoints"])?)?;
+            if !shipped_names().any(|known| known == base) {
+                file("driver", base, ["line", "waypoints"].into_iter().chain(shipped_names()))?;
+            }
+            let policy = policy(base)?;
             let known_as = format!("policy#{:016x}", digest(&policy.to_bytes()?));
             (DriverKind::Actor(Arc::new(policy)), known_as)
         }
@@ -185,7 +209,7 @@ pub fn file<'a, 'b>(what: &str, name: &'a str, known: impl IntoIterator<Item = &
 pub fn anchored(name: &str) -> String {
     let is_built_in = |name| {
         Track::BUILT_IN.contains(&name)
-            || Car::built_in_names().chain(Script::built_in_names()).any(|known| known == name)
+            || Car::built_in_names().chain(Script::built_in_names()).chain(shipped_names()).any(|known| known == name)
     };
     let path = split(name).ok().map(|(path, _)| path).filter(|&path| !is_built_in(path) && Path::new(path).is_file());
     let absolute =

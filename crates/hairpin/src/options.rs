@@ -11,6 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use crate::workshop::Workshop;
+
 /// How many objects an environment keeps after its settings have stopped naming them.
 const SPARE_OBJECTS: usize = 64;
 
@@ -23,6 +25,8 @@ const SPARE_OBJECTS: usize = 64;
 pub struct Options {
     pub(crate) values: Map<String, Value>,
     pub(crate) supplied: Supplied,
+    /// Those of the supplied drivers that are policies, for training to start from.
+    pub(crate) policies: BTreeMap<String, Policy>,
 }
 
 /// Tracks and drivers that were given as objects, under the names that stand for them in the settings.
@@ -30,6 +34,8 @@ pub struct Options {
 pub(crate) struct Supplied {
     pub tracks: BTreeMap<String, Track>,
     pub actors: BTreeMap<String, Arc<dyn Actor>>,
+    /// Courses and lines that need not be made again.
+    pub workshop: Workshop,
 }
 
 impl Options {
@@ -60,6 +66,7 @@ impl Options {
     /// Gives a policy a name that these options can use as a driver.
     pub fn name_policy(&mut self, policy: &Policy) -> Result<String> {
         let name = format!("policy#{:016x}", hairpin_base::random::digest(&policy.to_bytes()?));
+        self.policies.insert(name.clone(), policy.clone());
         Ok(self.name_actor(name, Arc::new(policy.clone())))
     }
 

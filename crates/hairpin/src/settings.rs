@@ -1,13 +1,15 @@
 //! An environment's options, and the defaults of each kind. docs/environments.md explains them.
 
 use hairpin_base::{Result, ensure, simd};
-use hairpin_env::Autoreset;
+use hairpin_env::{Autoreset, Interface};
 use hairpin_race::{Ending, ExtraAction, Grid, Penalties, Randomise, RewardTerms, Rules, Setup, StartKind};
 use hairpin_track::Track;
+use hairpin_vehicle::TICKS_PER_SECOND;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::workshop::MAX_VENUES;
 use crate::{Options, names};
 
 const DEFAULT_CARS: usize = 8;
@@ -16,7 +18,7 @@ const DEFAULT_CARS: usize = 8;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
-    #[serde(deserialize_with = "one_or_many")]
+    #[serde(deserialize_with = "track_names")]
     pub track: Vec<String>,
     #[serde(deserialize_with = "one_or_many")]
     pub car: Vec<String>,
@@ -30,6 +32,8 @@ pub struct Settings {
     pub wait_for_field: bool,
     pub penalties: Penalties,
     pub start: StartKind,
+    #[serde(deserialize_with = "one_or_many")]
+    pub corners: Vec<usize>,
     pub grid: Grid,
     #[serde(deserialize_with = "or_none")]
     pub max_episode_s: Option<f64>,
@@ -62,6 +66,7 @@ impl Settings {
             wait_for_field: false,
             penalties: Penalties::default(),
             start: StartKind::Random,
+            corners: Vec::new(),
             grid: Grid::Last,
             max_episode_s: None,
             end_on: vec![Ending::Wall, Ending::Stuck, Ending::WrongWay],
@@ -92,6 +97,16 @@ impl Settings {
     /// The defaults of a race if `options` bring opponents, and otherwise those of a time trial.
     pub fn defaults_for(options: &Options) -> Result<Self> {
         Ok(if options.over(&Self::time_trial())?.cars() > 1 { Self::race() } else { Self::time_trial() })
+    }
+
+    /// These settings, with a policy's observation, actions and step.
+    pub fn fitting(self, interface: &Interface) -> Result<Self> {
+        Ok(Self {
+            observation: interface.observation.iter().map(|part| part.feature.clone()).collect(),
+            extra_actions: ExtraAction::among(&interface.actions)?,
+            step_s: f64::from(interface.step_ticks) / f64::from(TICKS_PER_SECOND),
+            ..self
+        })
     }
 
     /// How many cars race, the player's included.
@@ -138,8 +153,20 @@ impl Settings {
         let Self {
             laps, max_episode_s, wait_for_field, penalties, reward, start, grid, randomise, sensor_noise, ..
         } = *self;
-        let end_on = self.end_on.clone();
-        Rules { laps, max_episode_s, wait_for_field, penalties, end_on, reward, start, grid, randomise, sensor_noise }
+        let (end_on, corners) = (self.end_on.clone(), self.corners.clone());
+        Rules {
+            laps,
+            max_episode_s,
+            wait_for_field,
+            penalties,
+            end_on,
+            reward,
+            start,
+            corners,
+            grid,
+            randomise,
+            sensor_noise,
+        }
     }
 
     pub fn setup(&self) -> Result<Setup> {
@@ -174,6 +201,26 @@ impl Settings {
 fn or_none<'de, D: Deserializer<'de>, T: for<'a> Deserialize<'a>>(input: D) -> Result<Option<T>, D::Error> {
     let value = Value::deserialize(input)?;
     if value == "none" { Ok(None) } else { serde_json::from_value(value).map_err(D::Error::custom) }
+}
+
+/// Reads the tracks' names, with each `generated:FIRST-LAST` or `rough:FIRST-LAST` spelt out.
+fn track_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let mut tracks = Vec::new();
+    for name in one_or_many::<_, String>(input)? {
+        let (kind, seeds) =
+            name.split_once(':').filter(|(kind, _)| ["generated", "rough"].contains(kind)).unwrap_or_default();
+        let ends = seeds.split_once('-');
+        match ends.and_then(|(first, last)| Some((first.parse::<u64>().ok()?, last.parse::<u64>().ok()?))) {
+            Some((first, last))
+                if last < first || (last - first).saturating_add(tracks.len() as u64) >= MAX_VENUES as u64 =>
+            {
+                return Err(D::Error::custom(format!("`{name}` must count upwards, to at most {MAX_VENUES} tracks")));
+            }
+            Some((first, last)) => tracks.extend((first..=last).map(|seed| format!("{kind}:{seed}"))),
+            None => tracks.push(name),
+        }
+    }
+    Ok(tracks)
 }
 
 /// Reads a list, or one item as a list of one, or nothing as an empty list.

@@ -83,11 +83,11 @@ impl VecEnv {
     pub(crate) fn new(
         num_envs: usize,
         settings: Settings,
-        supplied: Supplied,
+        mut supplied: Supplied,
         player: Option<Nominee>,
     ) -> Result<Self> {
         Race::check_size(num_envs, settings.cars().saturating_add(settings.traffic))?;
-        let mut workshop = Workshop::default();
+        let mut workshop = std::mem::take(&mut supplied.workshop);
         let race = Race::new(&settings.setup()?, workshop.build(&settings, &supplied, player.as_ref())?)?;
         race.check_observations(num_envs)?;
         let races = Races::new(race, num_envs, settings.autoreset_mode, Threads::new(settings.threads)?)?;

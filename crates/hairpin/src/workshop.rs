@@ -24,16 +24,15 @@ pub const MAX_VENUES: usize = 2000;
 const SKILLS: [f32; 2] = [0.9, 0.6];
 
 /// Builds scenarios. It keeps the last one's courses and lines, since a curriculum mostly asks for them again.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Workshop {
     benches: HashMap<(u64, String), Arc<Bench>>,
 }
 
-/// One car on one track, with its racing line and drivers made when first needed.
+/// One car on one track, with its drivers made when first needed.
 struct Bench {
     course: Arc<Course>,
     entry: Arc<Entry>,
-    reference: OnceLock<Result<Arc<RacingLine>>>,
     line: OnceLock<Result<Arc<LineDriver>>>,
     waypoints: OnceLock<Arc<WaypointDriver>>,
 }
@@ -49,20 +48,19 @@ struct Cast<'a> {
 impl Bench {
     fn new(course: Arc<Course>, car: &Car) -> Self {
         let entry = Arc::new(Entry::new(&course, car));
-        Self { course, entry, reference: OnceLock::new(), line: OnceLock::new(), waypoints: OnceLock::new() }
+        Self { course, entry, line: OnceLock::new(), waypoints: OnceLock::new() }
     }
 
-    fn reference(&self) -> Result<Arc<RacingLine>> {
-        self.reference.get_or_init(|| RacingLine::reference(&self.course.track, &self.entry.car).map(Arc::new)).clone()
+    fn reference(&self) -> Result<&RacingLine> {
+        self.entry.reference(&self.course)
     }
 
     fn line(&self) -> Result<Arc<LineDriver>> {
-        let build = || LineDriver::new(&self.course.track, &self.entry.car, &*self.reference()?).map(Arc::new);
+        let build = || LineDriver::new(&self.course.track, &self.entry.car, self.reference()?).map(Arc::new);
         self.line.get_or_init(build).clone()
     }
 
-    /// An actor needs a governor if its skill is under 1, or if it `is_directed` and so may come to be.
-    fn seat(&self, nominee: Option<&Nominee>, is_directed: bool) -> Result<Seat> {
+    fn seat(&self, nominee: Option<&Nominee>) -> Result<Seat> {
         let mut seat = Seat::new(Arc::clone(&self.entry), None);
         let Some(nominee) = nominee else { return Ok(seat) };
         seat.skills = nominee.skills();
@@ -72,10 +70,7 @@ impl Bench {
                 let build = || Arc::new(WaypointDriver::new(&self.course.track, &self.entry.car));
                 Driver::Pilot(self.waypoints.get_or_init(build).clone())
             }
-            DriverKind::Actor(actor) => {
-                seat.governor = (is_directed || seat.skills.pace < 1.0).then(|| self.reference()).transpose()?;
-                Driver::Actor(Arc::clone(actor))
-            }
+            DriverKind::Actor(actor) => Driver::Actor(Arc::clone(actor)),
         });
         Ok(seat)
     }
@@ -92,8 +87,7 @@ impl Cast<'_> {
         let own = |nominee: &Option<&Nominee>| nominee.and_then(|nominee| nominee.car.clone()).unwrap_or(car.clone());
         let benches: Vec<_> = self.racers.iter().map(|nominee| bench_for(&own(nominee))).collect();
         benches.iter().try_for_each(|bench| bench.entry.check_fits(track))?;
-        let seats = benches.iter().zip(&self.racers).enumerate();
-        let seats = seats.map(|(index, (bench, nominee))| bench.seat(*nominee, index > 0 && self.script.is_some()));
+        let seats = benches.iter().zip(&self.racers).map(|(bench, nominee)| bench.seat(*nominee));
         let (player, car) = (&benches[0], &benches[0].entry.car);
         let mut venue = Venue::new(Arc::clone(&player.course), seats.collect::<Result<_>>()?);
         if self.traffic > 0 {
@@ -103,7 +97,7 @@ impl Cast<'_> {
             venue.seats.extend(std::iter::repeat_n(civilian, self.traffic));
         }
         if let Some(script) = &self.script {
-            venue.director = Some(script.band(track, car, &*player.reference()?, self.racers.len() - 1));
+            venue.director = Some(script.band(track, car, player.reference()?, self.racers.len() - 1));
             if script.has_arcade() {
                 venue.arcade = Some(Arc::new(script.arcade(track, car, &*player.line()?)));
             }
@@ -141,13 +135,6 @@ impl Workshop {
             cast: json!([identities, cast.script]).to_string(),
             recipe: json!(settings).to_string(),
         })
-    }
-
-    /// The reference line of the player at a venue of the last scenario built.
-    pub fn reference(&self, venue: &Venue) -> Result<RacingLine> {
-        let (track, car) = (&venue.course.track, &venue.seats[0].entry.car);
-        let bench = self.benches.get(&key(track, car));
-        bench.map_or_else(|| RacingLine::reference(track, car), |bench| bench.reference().map(Arc::unwrap_or_clone))
     }
 
     fn venues_on(&self, track: &Track, cars: &[Car], cast: &Cast) -> Result<(Vec<Venue>, Benches)> {

@@ -12,8 +12,10 @@ pub struct RunFolder {
 }
 
 impl RunFolder {
-    /// The trained driver.
+    /// The trained driver: the best by test, where the run has tests.
     pub const POLICY: &str = "policy.safetensors";
+    /// In such a run, the driver as it last stood.
+    pub const LATEST: &str = "latest.safetensors";
     /// All that is needed to go on training.
     pub const CHECKPOINT: &str = "checkpoint.safetensors";
     /// The resolved settings.

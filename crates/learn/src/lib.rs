@@ -1,18 +1,29 @@
-//! Reinforcement learning in burn: PPO, and the run folder that keeps its checkpoints and TensorBoard events.
+//! Reinforcement learning in burn: PPO and QR-SAC, and the run that keeps their league, their best policy, their
+//! checkpoints and their TensorBoard events.
 
+mod actor;
 mod arena;
 mod events;
 mod folder;
+mod layers;
+mod league;
+mod learner;
 mod network;
 mod normaliser;
 mod ppo;
 mod product;
-mod rollout;
+mod qrsac;
 mod run;
+mod selection;
 mod settings;
 
-pub use arena::Arena;
+pub use actor::Origin;
+pub use arena::{Arena, Marks};
 pub use folder::RunFolder;
-pub use ppo::Ppo;
+pub use league::LeagueSettings;
+pub use learner::{Figures, Learner};
+pub use ppo::{Ppo, PpoSettings};
+pub use qrsac::{QrSac, QrSacSettings};
 pub use run::{Budget, Progress, Run};
-pub use settings::{NetSettings, PpoSettings};
+pub use selection::SelectionSettings;
+pub use settings::NetSettings;

@@ -16,6 +16,16 @@ impl Normaliser {
         Self { mean: vec![0.0; columns], square: vec![1.0; columns], batches: 0 }
     }
 
+    /// One that gives this scaling.
+    pub fn settled(Scaling { mean, scale }: &Scaling) -> Self {
+        let square = |(&mean, &scale): (&f32, &f32)| {
+            let (mean, spread) = (f64::from(mean), 1.0 / f64::from(scale).abs().max(1e-9));
+            mean * mean + spread * spread
+        };
+        let square = mean.iter().zip(scale).map(square).collect();
+        Self { mean: mean.iter().map(|&mean| mean.into()).collect(), square, batches: 1 }
+    }
+
     /// Takes in a batch of rows. Later batches count for more than earlier ones, as the driver gets faster, but
     /// each counts for ever less, so the scaling settles.
     pub fn update(&mut self, rows: &[f32]) {

@@ -1,16 +1,19 @@
-//! A training run: its budget, its log and its checkpoints.
+//! A training run: its budget, its log, its league, its best policy and its checkpoints.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use hairpin_base::random::Stream;
 use hairpin_base::tensors::{Format, Tensors};
-use hairpin_base::{Context, Result, files};
+use hairpin_base::{Context, Result, ensure, files};
+use hairpin_policy::{Parts, Policy};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::events::Events;
-use crate::ppo::State;
-use crate::{Arena, Ppo, RunFolder};
+use crate::learner::figures;
+use crate::selection::Champion;
+use crate::{Arena, Figures, LeagueSettings, Learner, RunFolder, SelectionSettings};
 
 const FORMAT: Format = Format { name: "checkpoint", version: 1 };
 const MAX_FILE_BYTES: u64 = 8192 * files::MB;
@@ -35,6 +38,10 @@ pub struct Progress {
     pub updates: u64,
     /// Time spent training.
     pub seconds: f64,
+    /// The memory that QR-SAC's replay tables grow to.
+    pub replay_bytes: u64,
+    /// The steps after which the best policy was tested, if any has been.
+    pub chosen_at: Option<u64>,
     /// From 0 to 1 over the run's budget.
     #[serde(skip)]
     pub share: f64,
@@ -46,40 +53,57 @@ pub struct Progress {
 #[derive(Serialize, Deserialize)]
 struct Header {
     seconds: f64,
-    ppo: State,
+    algorithm: String,
+    learner: Value,
+    /// How many frozen policies there are.
+    league: usize,
+    chosen_at: Option<u64>,
 }
 
 /// A learner at work in a folder.
 pub struct Run {
-    /// The learner.
-    pub learner: Ppo,
+    learner: Box<dyn Learner>,
     folder: RunFolder,
+    league: LeagueSettings,
+    selection: SelectionSettings,
     seconds: f64,
+    frozen: Vec<Policy>,
+    champion: Option<Champion>,
 }
 
 impl Run {
-    /// A run from nothing.
-    pub fn new(learner: Ppo, folder: RunFolder) -> Self {
-        Self { learner, folder, seconds: 0.0 }
+    /// A run at its start.
+    pub fn new(
+        learner: Box<dyn Learner>,
+        folder: RunFolder,
+        league: &LeagueSettings,
+        selection: &SelectionSettings,
+    ) -> Self {
+        let (league, selection) = (league.clone(), selection.clone());
+        Self { learner, folder, league, selection, seconds: 0.0, frozen: Vec::new(), champion: None }
     }
 
     /// Goes back to the folder's checkpoint.
     pub fn resume(&mut self) -> Result<()> {
         let path = self.folder.path().join(RunFolder::CHECKPOINT);
-        let (header, tensors): (Header, _) =
-            Tensors::decode(FORMAT, &files::read(&path, MAX_FILE_BYTES)?).within(path.display())?;
-        self.seconds = header.seconds.max(0.0);
-        self.learner.load(header.ppo, tensors).within(path.display())
+        self.load(&files::read(&path, MAX_FILE_BYTES)?).within(path.display())
+    }
+
+    /// The best policy by test, or with no test yet the latest.
+    pub fn policy(&self) -> Result<Policy> {
+        self.champion.as_ref().map_or_else(|| self.learner.policy(), |champion| Ok(champion.policy.clone()))
     }
 
     /// How it stands against a budget.
     pub fn progress(&self, budget: Budget) -> Progress {
-        let State { env_steps, updates, .. } = self.learner.state;
+        let ([env_steps, updates], seconds) = (self.learner.counts(), self.seconds);
         let share = match budget {
-            Budget::Seconds(seconds) => self.seconds / seconds,
-            Budget::Steps(steps) => env_steps as f64 / steps as f64,
+            Budget::Seconds(limit) => seconds / limit,
+            Budget::Steps(limit) => env_steps as f64 / limit as f64,
         };
-        Progress { env_steps, updates, seconds: self.seconds, share: share.min(1.0), figures: Vec::new() }
+        let (replay_bytes, chosen_at) =
+            (self.learner.replay_bytes(), self.champion.as_ref().map(|best| best.env_steps));
+        Progress { env_steps, updates, seconds, replay_bytes, chosen_at, share: share.min(1.0), figures: Vec::new() }
     }
 
     /// Trains until the budget is spent or `watch` breaks off, and saves. After an error the last save stands.
@@ -92,18 +116,20 @@ impl Run {
     ) -> Result<Progress> {
         let mut progress = self.progress(budget);
         let random = |env_steps| Stream::new(seed).named("training").numbered(env_steps);
-        arena.reset(random(progress.env_steps).named("envs").bits())?;
+        arena.set_league(&self.frozen)?;
+        arena.reset(&random(progress.env_steps).named("envs"))?;
         let mut events = Events::create(self.folder.path(), progress.env_steps)?;
         self.save()?;
         let (started, seconds_before, mut saved) = (Instant::now(), self.seconds, Instant::now());
         while progress.share < 1.0 && watch(&progress).is_continue() {
-            let mut figures = self.learner.iterate(arena, progress.share, &random(progress.env_steps))?;
+            let random = random(progress.env_steps);
+            let mut logged = [self.learner.iterate(arena, progress.share, &random)?, arena.take_figures()].concat();
             self.seconds = seconds_before + started.elapsed().as_secs_f64();
             let now = self.progress(budget);
-            let speed = (now.env_steps - progress.env_steps) as f64 / (now.seconds - progress.seconds);
-            figures.push(("speed/samples_per_s".into(), speed));
-            events.log(now.env_steps, &figures)?;
-            progress = Progress { figures, ..now };
+            logged.extend(speeds(&progress, &now));
+            logged.extend(self.review(arena, &progress, &now, &random)?);
+            events.log(now.env_steps, &logged)?;
+            progress = Progress { figures: logged, ..self.progress(budget) };
             if saved.elapsed() >= SAVE_INTERVAL {
                 self.save()?;
                 saved = Instant::now();
@@ -112,12 +138,68 @@ impl Run {
         self.save().map(|()| progress)
     }
 
-    fn save(&self) -> Result<()> {
-        let header = Header { seconds: self.seconds, ppo: self.learner.state.clone() };
-        files::write(
-            &self.folder.path().join(RunFolder::CHECKPOINT),
-            &self.learner.tensors().encode(FORMAT, &header)?,
-        )?;
-        self.learner.policy()?.save(self.folder.path().join(RunFolder::POLICY))
+    /// Freezes the policy for the league, and tests it, if either has fallen due in a round.
+    fn review(&mut self, arena: &mut dyn Arena, before: &Progress, now: &Progress, random: &Stream) -> Result<Figures> {
+        let is_due = |every: u64| before.env_steps / every < now.env_steps / every;
+        let mut logged = Figures::new();
+        if self.league.frozen > 0.0 && is_due(self.league.every) {
+            self.league.enrol(&mut self.frozen, self.learner.policy()?, random.named("league"));
+            arena.set_league(&self.frozen)?;
+            logged.push(("league/size".into(), self.frozen.len() as f64));
+        }
+        if self.selection.every > 0 && (is_due(self.selection.every) || now.share >= 1.0) {
+            logged.extend(self.selection.challenge(
+                &mut self.champion,
+                self.learner.policy()?,
+                now.env_steps,
+                arena,
+            )?);
+        }
+        Ok(logged)
     }
+
+    fn save(&self) -> Result<()> {
+        let mut tensors = Tensors::default();
+        for (index, policy) in self.frozen.iter().enumerate() {
+            Parts::of(policy).put(&format!("league.{index}."), &mut tensors);
+        }
+        self.champion.iter().for_each(|champion| Parts::of(&champion.policy).put("best.", &mut tensors));
+        let header = Header {
+            seconds: self.seconds,
+            algorithm: self.learner.name().into(),
+            learner: self.learner.save(&mut tensors),
+            league: self.frozen.len(),
+            chosen_at: self.champion.as_ref().map(|champion| champion.env_steps),
+        };
+        if !tensors.0.values().flat_map(|tensor| &tensor.values).all(|value| value.is_finite()) {
+            return Err(crate::learner::diverged(self.learner.name()));
+        }
+        let folder = self.folder.path();
+        files::write(&folder.join(RunFolder::CHECKPOINT), &tensors.encode(FORMAT, &header)?)?;
+        if self.selection.every > 0 {
+            self.learner.policy()?.save(folder.join(RunFolder::LATEST))?;
+        }
+        self.policy()?.save(folder.join(RunFolder::POLICY))
+    }
+
+    fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        let (header, mut tensors): (Header, _) = Tensors::decode(FORMAT, bytes)?;
+        let (stored, wanted) = (&header.algorithm, self.learner.name());
+        ensure!(stored == wanted, "its `algorithm` is {stored}; for {wanted}, begin a new run with `start_from`");
+        self.learner.load(header.learner, &mut tensors)?;
+        let interface = self.learner.policy()?.interface().clone();
+        let mut take = |prefix: &str| Parts::take(prefix, interface.clone(), &mut tensors)?.assemble();
+        self.frozen = (0..header.league).map(|index| take(&format!("league.{index}."))).collect::<Result<_>>()?;
+        if let Some(env_steps) = header.chosen_at.filter(|_| self.selection.every > 0) {
+            self.champion = Some(Champion { policy: take("best.")?, env_steps, cost: None });
+        }
+        self.seconds = header.seconds.max(0.0);
+        Ok(())
+    }
+}
+
+fn speeds(before: &Progress, now: &Progress) -> Figures {
+    let rate = |more: u64| more as f64 / (now.seconds - before.seconds);
+    let [samples, updates] = [now.env_steps - before.env_steps, now.updates - before.updates].map(rate);
+    figures([("speed/samples_per_s", samples), ("speed/updates_per_s", updates)])
 }

@@ -1,13 +1,10 @@
-//! The learner's settings. configs/time-trial-ppo.toml has the defaults.
+//! The settings that both algorithms have. configs/defaults.toml has the defaults.
 
 use hairpin_base::settings::check_range;
 use hairpin_base::{Result, ensure};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-/// The most observed numbers in one rollout: 4 GB.
-const MAX_ROLLOUT_VALUES: usize = 1 << 30;
-
-/// The shape of the actor and of the critic.
+/// The shape of the actor and of each critic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetSettings {
@@ -15,48 +12,12 @@ pub struct NetSettings {
     pub hidden: Vec<usize>,
 }
 
-/// Proximal policy optimisation (Schulman et al. 2017). A pair runs from its first value to its second over the run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PpoSettings {
-    /// Environments stepped together.
-    pub envs: usize,
-    /// Steps of each environment in a rollout.
-    pub horizon: usize,
-    /// Passes over each rollout.
-    pub epochs: usize,
-    /// Samples in each gradient step.
-    pub minibatch: usize,
-    /// Adam's step size. Lower it if `ppo/kl` stays above 0.03.
-    #[serde(deserialize_with = "schedule")]
-    pub learning_rate: [f64; 2],
-    /// What a reward one step later is worth. Raise it if the car carries too much speed into corners.
-    pub discount: f32,
-    /// Lambda of generalised advantage estimation. Lower trusts the critic more.
-    pub gae_lambda: f32,
-    /// How far an action's probability may change in a rollout's updates, as a share.
-    pub clip: f32,
-    /// Weight of the bonus for varied actions. Raise it if the driver settles early on a slow line.
-    #[serde(deserialize_with = "schedule")]
-    pub entropy: [f64; 2],
-    /// Standard deviation of each action at first.
-    pub initial_noise: f32,
-    /// Each network's gradient is shortened to this length at most.
-    pub max_gradient: f32,
-}
-
-/// Reads a pair, or one number that holds throughout.
-fn schedule<'de, D: Deserializer<'de>>(input: D) -> Result<[f64; 2], D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a number, or [first, last]")]
-    enum Schedule {
-        Steady(f64),
-        Changing([f64; 2]),
-    }
-    Schedule::deserialize(input).map(|schedule| match schedule {
-        Schedule::Steady(value) => [value; 2],
-        Schedule::Changing(pair) => pair,
-    })
+/// A number that runs from its first value to its last over a run. One value holds throughout.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or [first, last]")]
+pub enum Schedule {
+    Steady(f64),
+    Changing([f64; 2]),
 }
 
 impl NetSettings {
@@ -67,25 +28,16 @@ impl NetSettings {
     }
 }
 
-impl PpoSettings {
-    /// Refuses settings that are out of range.
-    pub fn check(&self) -> Result<()> {
-        check_range("ppo.envs", self.envs, 1..=hairpin_env::MAX_ENVS)?;
-        check_range("ppo.horizon", self.horizon, 2..=100_000)?;
-        check_range("ppo.epochs", self.epochs, 1..=100)?;
-        check_range("ppo.minibatch", self.minibatch, 1..=1 << 24)?;
-        self.learning_rate.iter().try_for_each(|&rate| check_range("ppo.learning_rate", rate, 0.0..=1.0))?;
-        self.entropy.iter().try_for_each(|&weight| check_range("ppo.entropy", weight, -1.0..=1.0))?;
-        check_range("ppo.discount", self.discount, 0.0..=1.0)?;
-        check_range("ppo.gae_lambda", self.gae_lambda, 0.0..=1.0)?;
-        check_range("ppo.clip", self.clip, 0.01..=1.0)?;
-        check_range("ppo.initial_noise", self.initial_noise, 0.01..=1.0)?;
-        check_range("ppo.max_gradient", self.max_gradient, 1e-3..=1e6)
+impl Schedule {
+    /// Its value a `share` of the way through the run.
+    pub fn at(self, share: f64) -> f64 {
+        match self {
+            Self::Steady(value) => value,
+            Self::Changing([first, last]) => first * (1.0 - share) + last * share,
+        }
     }
 
-    pub(crate) fn check_memory(&self, observation_size: usize) -> Result<()> {
-        let values = self.envs * self.horizon * (observation_size + 16);
-        ensure!(values <= MAX_ROLLOUT_VALUES, "`ppo.envs` × `ppo.horizon` needs {} GB; the limit is 4", values >> 28);
-        Ok(())
+    pub fn check(self, key: &str, [least, most]: [f64; 2]) -> Result<()> {
+        [0.0, 1.0].into_iter().try_for_each(|share| check_range(key, self.at(share), least..=most))
     }
 }

@@ -1,7 +1,8 @@
-//! A trained driver: its file, and its inference.
+//! A trained driver: its file, its inference, and its export.
 
 mod dense;
 mod file;
+mod onnx;
 mod policy;
 
 pub use dense::Layer;

@@ -34,6 +34,8 @@ pub struct Parts {
     pub scaling: Scaling,
     /// Its layers, with a ReLU after each but the last, whose outputs are held between -1 and 1.
     pub layers: Vec<Layer>,
+    /// Beside the last layer, the log of the spread that each action had in training. Only further training uses it.
+    pub noise: Option<Layer>,
 }
 
 /// A trained driver. It carries the layout of the observations that it was trained on. Clones share their weights.
@@ -67,6 +69,9 @@ impl Parts {
             width = layer.bias.len();
         }
         ensure!(!self.layers.is_empty() && width == actions, "the last layer must give {actions} actions");
+        let shape = |layer: &Layer| [layer.weight.len(), layer.bias.len()];
+        let noise_fits = self.noise.iter().all(|noise| Some(shape(noise)) == self.layers.last().map(shape));
+        ensure!(noise_fits, "`noise` must have the shape of the last layer");
         let dense = self.layers.iter().map(Dense::new).collect();
         Ok(Policy(Arc::new(Network { parts: self, dense, level: simd::chosen_level()?.1 })))
     }
@@ -109,6 +114,10 @@ impl Policy {
 impl Actor for Policy {
     fn interface(&self) -> Option<&Interface> {
         Some(self.interface())
+    }
+
+    fn has_memory(&self) -> bool {
+        false
     }
 
     fn act(&self, observations: ArrayView2<f32>, _: &[bool]) -> Result<Array2<f32>> {

@@ -13,8 +13,8 @@ pub struct Policy(pub hairpin::Policy);
 #[pymethods]
 impl Policy {
     #[staticmethod]
-    fn load(path: PathBuf) -> PyResult<Self> {
-        hairpin::Policy::load(path).map(Self).or_raise()
+    fn load(name: &str) -> PyResult<Self> {
+        hairpin::policy(name).map(Self).or_raise()
     }
 
     #[staticmethod]

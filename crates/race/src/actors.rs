@@ -7,17 +7,17 @@ use hairpin_base::threads::Threads;
 use hairpin_base::{Context, Result, ensure};
 use hairpin_env::Interface;
 use hairpin_env::driver::{Actor, Command, Driver, SKILL_COST};
-use ndarray::ArrayView2;
+use ndarray::Array2;
 
 use crate::actions::command;
 use crate::pack::{Pack, Runner};
 use crate::sensors::Sensors;
-use crate::{ExtraAction, Race, Scenario, Seat};
+use crate::{Course, ExtraAction, Race, Scenario, Seat};
 
-/// A governor closes the throttle over this share of the speed that it allows.
+/// A governor closes the throttle over this last share of the speed that it allows.
 const GOVERNOR_BAND: f32 = 0.02;
 /// Beyond that it brakes, by this much for each such band and at most by this much.
-const GOVERNOR_BRAKE: [f32; 2] = [0.05, 0.35];
+const GOVERNOR_BRAKE: [f32; 2] = [0.2, 0.8];
 
 /// One actor, with all the seats that it drives in a scenario.
 pub struct Role {
@@ -50,57 +50,73 @@ impl Role {
         Arc::ptr_eq(&self.actor, &other.actor) && self.seats == other.seats
     }
 
-    /// Calls the actor once, with a row for each of its seats in every race, so that a car keeps its row. Only the
-    /// races that follow one of the `scenarios`, and whose turn has come, take the actions.
+    /// Calls the actor once, for its seats in the races that follow one of the `scenarios` and whose turn has come.
+    /// One with memory is shown the other races too, so that a car keeps its row.
     pub fn consult(&self, race: &Race, scenarios: &[usize], packs: &mut [Pack], threads: &Threads) -> Result<()> {
-        let is_due = |pack: &Pack, lane: usize| {
-            let tick = pack.marshal.tick[lane] as u32;
-            scenarios.contains(&(pack.marshal.scenario[lane] as usize))
-                && tick.is_multiple_of(self.interface.step_ticks)
+        let tick = |packs: &[Pack], world: usize| packs[world / LANES].marshal.tick[world % LANES] as u32;
+        let is_due = |packs: &[Pack], world: usize| {
+            scenarios.contains(&(packs[world / LANES].marshal.scenario[world % LANES] as usize))
+                && tick(packs, world).is_multiple_of(self.interface.step_ticks)
         };
-        if !packs.iter().any(|pack| (0..pack.worlds).any(|lane| is_due(pack, lane))) {
+        let mut worlds: Vec<_> = (0..packs.iter().map(|pack| pack.worlds).sum()).collect();
+        if !worlds.iter().any(|&world| is_due(packs, world)) {
             return Ok(());
         }
-        let ticks = packs.iter().flat_map(|pack| &pack.marshal.tick[..pack.worlds]);
-        let fresh = ticks.map(|&tick| tick == 0.0).collect::<Vec<_>>().repeat(self.seats.len());
-        let (rows, size, worlds) = (fresh.len(), self.sensors.size(), fresh.len() / self.seats.len());
-        let mut observations = vec![0.0; rows * size];
-        for (&seat, rows) in self.seats.iter().zip(observations.chunks_mut(worlds * size)) {
-            let work = packs.iter().zip(rows.chunks_mut(LANES * size));
-            threads.for_each(work, |(pack, rows)| race.observe_seat(&self.sensors, pack, seat, rows));
+        if !self.actor.has_memory() {
+            worlds.retain(|&world| is_due(packs, world));
         }
-
-        let observations = ArrayView2::from_shape((rows, size), &observations).expect("a row for each car");
-        let actions = self.actor.act(observations, &fresh)?;
-        let expected = [rows, self.interface.actions.len()];
+        let fresh = worlds.iter().map(|&world| tick(packs, world) == 0).collect::<Vec<_>>().repeat(self.seats.len());
+        let actions = self.actor.act(self.observe(race, &worlds, packs, threads).view(), &fresh)?;
+        let expected = [fresh.len(), self.interface.actions.len()];
         ensure!(actions.shape() == expected, "a driver gave actions of shape {:?}, not {expected:?}", actions.shape());
         ensure!(actions.iter().all(|action| action.is_finite()), "a driver gave an action that is NaN or infinite");
         let actions = actions.as_standard_layout();
         for (row, action) in actions.as_slice().unwrap_or_default().chunks(expected[1]).enumerate() {
-            let (pack, lane) = (&mut packs[row % worlds / LANES], row % worlds % LANES);
-            if is_due(pack, lane) {
-                let index = self.seats[row / worlds];
-                let (seat, runner) = (&race.venue(pack, lane).seats[index], &mut pack.runners[index]);
-                let command = governed(command(action, &self.extras), seat, runner, lane);
+            let (index, world) = (self.seats[row / worlds.len()], worlds[row % worlds.len()]);
+            if is_due(packs, world) {
+                let (pack, lane) = (&mut packs[world / LANES], world % LANES);
+                let (venue, runner) = (race.venue(pack, lane), &mut pack.runners[index]);
+                let command = governed(command(action, &self.extras), &venue.seats[index], &venue.course, runner, lane);
                 runner.obey(lane, command);
                 runner.wish(lane, command);
             }
         }
         Ok(())
     }
+
+    /// A row for each of some `worlds`, seat by seat.
+    fn observe(&self, race: &Race, worlds: &[usize], packs: &[Pack], threads: &Threads) -> Array2<f32> {
+        let size = self.sensors.size();
+        let by_pack = || worlds.chunk_by(|first, second| first / LANES == second / LANES);
+        let work: Vec<_> = self.seats.iter().flat_map(|&seat| by_pack().map(move |worlds| (seat, worlds))).collect();
+        let rows = threads.map(&work, |&(seat, worlds)| {
+            let pack = &packs[worlds[0] / LANES];
+            let mut rows = vec![0.0; pack.worlds * size];
+            race.observe_seat(&self.sensors, pack, seat, &mut rows);
+            for (row, lane) in worlds.iter().map(|world| world % LANES).enumerate().filter(|(row, lane)| row != lane) {
+                rows.copy_within(lane * size..(lane + 1) * size, row * size);
+            }
+            rows.truncate(worlds.len() * size);
+            rows
+        });
+        Array2::from_shape_vec((self.seats.len() * worlds.len(), size), rows.concat()).expect("a row for each car")
+    }
 }
 
 /// Holds an actor of less than full skill to the reference lap in slow motion, with the pedals alone.
-fn governed(command: Command, seat: &Seat, runner: &Runner, lane: usize) -> Command {
+fn governed(command: Command, seat: &Seat, course: &Course, runner: &Runner, lane: usize) -> Command {
     let skill = seat.skills.pace + runner.handicap.skill[lane];
-    let Some(reference) = seat.governor.as_ref().filter(|_| skill < 1.0) else { return command };
+    if skill >= 1.0 {
+        return command;
+    }
+    let reference = seat.entry.best_line(course);
     let allowed = reference.speed_at(runner.place.s[lane].into()) as f32 / (1.0 + SKILL_COST * (1.0 - skill));
     // A stage's reference starts from rest.
     let allowed = allowed.max(seat.entry.car.length);
     let excess = (runner.body.own_velocity(lane)[0] / allowed - 1.0) / GOVERNOR_BAND;
     Command {
-        throttle: command.throttle.min(0.5 - excess),
-        brake: command.brake.max(((excess - 0.5) * GOVERNOR_BRAKE[0]).min(GOVERNOR_BRAKE[1])),
+        throttle: command.throttle.min(-excess),
+        brake: command.brake.max((excess * GOVERNOR_BRAKE[0]).min(GOVERNOR_BRAKE[1])),
         ..command
     }
 }

@@ -12,7 +12,7 @@ use crate::pack::{Pack, Runner};
 use crate::place::locate;
 use crate::rules::MAX_SEATS;
 use crate::timing::NEVER;
-use crate::{Grid, Rules, Seat, StartKind, Venue};
+use crate::{Grid, Rules, Seat, StartKind, Venue, drills};
 
 /// The fastest that a caller may start a car, in m/s.
 const MAX_SPEED: f64 = 150.0;
@@ -20,6 +20,10 @@ const MAX_SPEED: f64 = 150.0;
 const ROLLING_SPEED: [f64; 2] = [0.3, 0.9];
 /// A pace car's speed: as such a share, and at most in car lengths a second.
 const PACE_CAR: [f64; 2] = [0.7, 5.0];
+
+/// A drill's speed, as such a share, and how many car lengths before a corner its first car is.
+const DRILL_SPEED: f64 = 0.9;
+const CORNER_APPROACH: f64 = 30.0;
 
 /// What a caller may choose about an episode's start. The rules settle the rest.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,29 +58,43 @@ fn spacing(venue: &Venue, kind: StartKind) -> f64 {
     let longest = venue.racers().iter().map(|seat| seat.entry.car.length).fold(0.0, f32::max);
     let lengths = match kind {
         StartKind::Grid => 1.7,
-        StartKind::Rolling => 2.2,
-        StartKind::Random => 4.0,
+        StartKind::Rolling | StartKind::Straight | StartKind::Corner => 2.2,
+        StartKind::Random | StartKind::Standing => 4.0,
     };
     f64::from(longest) * lengths
+}
+
+/// The `s` of the first car. `anywhere` is a random share, for the starts that vary.
+fn pole(venue: &Venue, rules: &Rules, anywhere: f64) -> f64 {
+    let (track, field) = (&venue.course.track, field_length(venue, rules.start));
+    let [first, last] = if track.is_closed() { [0.0, track.length()] } else { [field, 0.9 * track.length()] };
+    let from_site = |by: f64| {
+        let sites = drills::sites(track, rules);
+        let s = sites[(anywhere * sites.len() as f64) as usize] + by;
+        if track.is_closed() { s } else { s.clamp(first, last) }
+    };
+    match rules.start {
+        StartKind::Grid | StartKind::Rolling => first,
+        StartKind::Random | StartKind::Standing => first + anywhere * (last - first),
+        StartKind::Straight => from_site(field),
+        StartKind::Corner => from_site(-CORNER_APPROACH * f64::from(venue.seats[0].entry.car.length)),
+    }
 }
 
 impl Lineup {
     pub fn draw(venue: &Venue, rules: &Rules, random: &Stream, start: &Start) -> Self {
         let (track, cars) = (&venue.course.track, venue.racers().len());
         let (spacing, field) = (spacing(venue, rules.start), field_length(venue, rules.start));
-        let (rolling, mut random) = (rules.start == StartKind::Random, random.named("start"));
+        let (scattered, mut random) =
+            (!matches!(rules.start, StartKind::Grid | StartKind::Rolling), random.named("start"));
         let (anywhere, pace) = (random.uniform(0.0, 1.0), random.uniform(ROLLING_SPEED[0], ROLLING_SPEED[1]));
         let player = match rules.grid {
             Grid::Last => cars - 1,
             Grid::First => 0,
             Grid::Random => random.named("grid").below(cars),
         };
-        let pole = match (start.s, track.is_closed()) {
-            (Some(s), true) => (s + spacing * player as f64).rem_euclid(track.length()),
-            (Some(s), false) => s + spacing * player as f64,
-            (None, true) => f64::from(rolling) * anywhere * track.length(),
-            (None, false) => field + f64::from(rolling) * anywhere * (0.9 * track.length() - field),
-        };
+        let pole = start.s.map_or_else(|| pole(venue, rules, anywhere), |s| s + spacing * player as f64);
+        let pole = if track.is_closed() { pole.rem_euclid(track.length()) } else { pole };
 
         let (mut spots, mut safe_speed) = ([[0.0; 2]; MAX_SEATS], f64::MAX);
         for (index, (seat, spot)) in venue.racers().iter().zip(&mut spots).enumerate() {
@@ -88,7 +106,7 @@ impl Lineup {
             let column = if cars == 1 { 0.0 } else { 0.05 * sway + if slot % 2 == 0 { 0.5 } else { -0.5 } };
             *spot = [
                 s,
-                0.5 * (station.width_left - station.width_right) + room * if rolling { 0.6 * sway } else { column },
+                0.5 * (station.width_left - station.width_right) + room * if scattered { 0.6 * sway } else { column },
             ];
             safe_speed = safe_speed.min(seat.entry.pace.speed_at(s));
         }
@@ -96,11 +114,12 @@ impl Lineup {
         spread_traffic(venue, [pole, field], &mut random, &mut spots[cars..venue.seats.len()]);
         let on_grip = f64::from(rules.randomise.grip[0].min(1.0)).sqrt();
         let speed = start.speed.unwrap_or(match rules.start {
-            StartKind::Grid => 0.0,
+            StartKind::Grid | StartKind::Standing => 0.0,
             StartKind::Rolling => {
                 (PACE_CAR[0] * safe_speed * on_grip).min(PACE_CAR[1] * f64::from(venue.seats[0].entry.car.length))
             }
             StartKind::Random => pace * safe_speed * on_grip,
+            StartKind::Straight | StartKind::Corner => DRILL_SPEED * safe_speed * on_grip,
         });
         Self { line: if track.is_closed() { pole } else { 0.0 }, spots, speed }
     }

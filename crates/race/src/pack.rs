@@ -147,6 +147,24 @@ impl Pack {
         }
     }
 
+    /// Makes one race what it is in another pack of as many seats.
+    pub(crate) fn copy_lane(&mut self, source: &Self, lane: usize) {
+        self.marshal.copy_lane(&source.marshal, lane);
+        self.runners.iter_mut().zip(&source.runners).for_each(|(ours, theirs)| ours.copy_lane(theirs, lane));
+        self.delayed.iter_mut().zip(&source.delayed).for_each(|(ours, theirs)| ours.copy_lane(theirs, lane));
+        self.crews[lane].clone_from(&source.crews[lane]);
+        self.events.retain(|(other, _)| *other != lane);
+        for (ours, theirs) in self.chassis.iter_mut().zip(&source.chassis) {
+            if !Arc::ptr_eq(ours, theirs) {
+                Arc::make_mut(ours).copy_lane(theirs, lane);
+            }
+        }
+        self.courses.set(lane, &source.courses.lanes[lane]);
+        self.criteria.copy_lane(&source.criteria, lane);
+        self.arcades[lane].clone_from(&source.arcades[lane]);
+        self.manual[lane] = source.manual[lane];
+    }
+
     /// Gives the crews the memories that a snapshot's columns have been read into.
     pub(crate) fn unstow(&mut self) {
         let stowed = std::mem::take(&mut self.stowed);

@@ -56,7 +56,7 @@ pub struct Race {
     interface: Interface,
     extras: Vec<ExtraAction>,
     pub(crate) delay_ticks: usize,
-    level: Level,
+    pub(crate) level: Level,
     /// The scenarios of episodes under way, and the one that new episodes follow. Packs hold their indices.
     pub(crate) scenarios: Vec<Option<Staged>>,
     pub(crate) current: usize,
@@ -176,7 +176,7 @@ impl Race {
 
     /// Writes what one seat of each race observes.
     pub(crate) fn observe_seat(&self, sensors: &Sensors, pack: &Pack, seat: usize, rows: &mut [f32]) {
-        sensors.observe(self.level, pack, seat, rows);
+        sensors.observe(self, pack, seat, rows);
         let noisy = seat == 0 && self.scenarios.iter().flatten().any(|staged| staged.scenario.rules.sensor_noise > 0.0);
         for (lane, row) in rows.chunks_mut(sensors.size()).enumerate().take_while(|_| noisy) {
             let deviation = self.staged_in(pack, lane).0.scenario.rules.sensor_noise;

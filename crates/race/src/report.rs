@@ -179,6 +179,15 @@ impl Race {
         pack.seats(lane).map(move |seat| car_state(pack, seat, lane, origin, ticks))
     }
 
+    /// The progress term of one race's last step, with each metre weighted by the time that the reference lap spends
+    /// on it. In plain metres a place before a straight is worth far more than one before a hairpin, however well the
+    /// car is driven, and a critic spends itself on foretelling the track.
+    pub fn relative_progress(races: &Races, index: usize) -> f32 {
+        let (pack, lane) = (races.final_pack(index), index % LANES);
+        let (venue, progress) = (races.world.venue(pack, lane), scoring::terms(pack, lane).progress);
+        venue.entry(0).guide(&venue.course).weigh(pack.runners[0].place.s[lane], progress)
+    }
+
     /// The venue of one race of a batch, and which of its scenario's it is.
     pub fn venue_of(races: &Races, index: usize, ended: bool) -> (&Venue, usize) {
         let (pack, lane) = (pack_of(races, index, ended), index % LANES);

@@ -30,6 +30,8 @@ pub struct Rules {
     pub reward: RewardTerms,
     /// Where and how the field sets off.
     pub start: StartKind,
+    /// The turns that a start at a corner draws from, by number; empty for all but the kinks.
+    pub corners: Vec<usize>,
     /// The player's place in the field.
     pub grid: Grid,
     /// What varies from episode to episode.
@@ -72,6 +74,12 @@ pub enum StartKind {
     Rolling,
     /// Rolling, anywhere on the track. Laps count from where the first car was.
     Random,
+    /// Likewise, but at rest.
+    Standing,
+    /// Nose to tail at racing speed, at the beginning of one of the longest straights.
+    Straight,
+    /// Nose to tail at racing speed, on the way to a corner.
+    Corner,
 }
 
 /// The player's place in the field at the start.
@@ -107,6 +115,14 @@ pub struct RewardTerms {
     pub passing: f32,
     /// Minus 1 in a step with any contact between cars.
     pub contact: f32,
+    /// Minus the square of the closing speed, in km/h, for running into the back of a car.
+    pub rear_end: f32,
+    /// Minus 1 for each contact that the stewards blame on it.
+    pub unsporting: f32,
+    /// Minus the metres driven, times the square of the share of the car's width that is beyond an edge.
+    pub overhang: f32,
+    /// Minus how nearly it is running into each other car, from 0 to 1, for each tenth of a second.
+    pub crowding: f32,
     /// 1 for each trick landed.
     pub trick: f32,
 }
@@ -139,17 +155,55 @@ pub struct Randomise {
 
 impl Default for RewardTerms {
     fn default() -> Self {
-        Self { progress: 1.0, off_course: 0.01, wall: 0.01, tyre_slip: 0.25, passing: 0.5, contact: 4.0, trick: 10.0 }
+        Self {
+            progress: 1.0,
+            off_course: 0.01,
+            wall: 0.01,
+            tyre_slip: 0.25,
+            passing: 0.5,
+            contact: 4.0,
+            rear_end: 0.1,
+            unsporting: 5.0,
+            overhang: 0.0,
+            crowding: 0.0,
+            trick: 10.0,
+        }
     }
 }
 
 impl RewardTerms {
     /// The terms' names, in the order of [`values`](Self::values).
-    pub const NAMES: &[&str] = &["progress", "off_course", "wall", "tyre_slip", "passing", "contact", "trick"];
+    pub const NAMES: &[&str] = &[
+        "progress",
+        "off_course",
+        "wall",
+        "tyre_slip",
+        "passing",
+        "contact",
+        "rear_end",
+        "unsporting",
+        "overhang",
+        "crowding",
+        "trick",
+    ];
 
     /// Each term's number.
     pub fn values(&self) -> impl Iterator<Item = f32> + use<> {
-        [self.progress, self.off_course, self.wall, self.tyre_slip, self.passing, self.contact, self.trick].into_iter()
+        let Self {
+            progress,
+            off_course,
+            wall,
+            tyre_slip,
+            passing,
+            contact,
+            rear_end,
+            unsporting,
+            overhang,
+            crowding,
+            trick,
+        } = *self;
+        [progress, off_course, wall, tyre_slip, passing, contact, rear_end, unsporting, overhang, crowding, trick]
+            .into_iter()
     }
 }
 
@@ -170,6 +224,7 @@ impl Default for Rules {
             end_on: Vec::new(),
             reward: RewardTerms::default(),
             start: StartKind::Grid,
+            corners: Vec::new(),
             grid: Grid::Last,
             randomise: Randomise::default(),
             sensor_noise: 0.0,
@@ -182,6 +237,7 @@ impl Rules {
     pub fn check(&self) -> Result<()> {
         self.laps.map_or(Ok(()), |laps| check_range("laps", laps, 1..=MAX_LAPS))?;
         self.max_episode_s.map_or(Ok(()), |seconds| check_range("max_episode_s", seconds, 0.01..=MAX_EPISODE_S))?;
+        ensure!(self.corners.is_empty() || self.start == StartKind::Corner, "`corners` needs `start` to be `corner`");
         check_range("sensor_noise", self.sensor_noise, 0.0..=10.0)?;
         for (name, weight) in RewardTerms::NAMES.iter().zip(self.reward.values()) {
             check_range(&format!("reward.{name}"), weight, -1e6..=1e6)?;

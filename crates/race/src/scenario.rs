@@ -1,6 +1,6 @@
 //! Everything that a race can be: its rules, its tracks, its cars and who drives them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hairpin_base::random::digest;
 use hairpin_base::settings::check_range;
@@ -10,9 +10,10 @@ use hairpin_line::RacingLine;
 use hairpin_track::Track;
 use hairpin_vehicle::{Car, Chassis, TICKS_PER_SECOND};
 
+use crate::guide::Guide;
 use crate::lineup::field_length;
 use crate::rules::MAX_EPISODE_S;
-use crate::{Arcade, Course, MAX_CARS, MAX_TRAFFIC, Rules};
+use crate::{Arcade, Course, MAX_CARS, MAX_TRAFFIC, Rules, drills};
 
 /// Seconds in an episode that has no finish and no limit of its own.
 const OPEN_ENDED_S: f64 = 300.0;
@@ -24,6 +25,9 @@ pub struct Entry {
     pub(crate) chassis: Arc<Chassis>,
     /// The speeds that it can hold along the centre line, which bound a rolling start.
     pub(crate) pace: RacingLine,
+    /// Its reference lap, and the tables of that, each made when first needed.
+    reference: OnceLock<Result<RacingLine>>,
+    guide: OnceLock<Guide>,
 }
 
 /// A car and its driver.
@@ -35,8 +39,6 @@ pub struct Seat {
     pub driver: Option<Driver>,
     /// Before any shift by the director.
     pub skills: Skills,
-    /// The reference lap that an actor is held to, in slow motion, while its skill is under 1.
-    pub governor: Option<Arc<RacingLine>>,
     /// Whether it is traffic, and takes no part in the race.
     pub civilian: bool,
 }
@@ -70,7 +72,22 @@ pub struct Scenario {
 impl Entry {
     /// Prepares a car for a track.
     pub fn new(course: &Course, car: &Car) -> Self {
-        Self { car: car.clone(), chassis: Arc::new(Chassis::of(car)), pace: RacingLine::centre(&course.track, car) }
+        let (chassis, pace) = (Arc::new(Chassis::of(car)), RacingLine::centre(&course.track, car));
+        Self { car: car.clone(), chassis, pace, reference: OnceLock::new(), guide: OnceLock::new() }
+    }
+
+    /// Its reference lap of the course that it was prepared for.
+    pub fn reference(&self, course: &Course) -> Result<&RacingLine> {
+        self.reference.get_or_init(|| RacingLine::reference(&course.track, &self.car)).as_ref().map_err(Clone::clone)
+    }
+
+    /// That, or the centre line where there can be none.
+    pub(crate) fn best_line(&self, course: &Course) -> &RacingLine {
+        self.reference(course).unwrap_or(&self.pace)
+    }
+
+    pub(crate) fn guide(&self, course: &Course) -> &Guide {
+        self.guide.get_or_init(|| Guide::new(course, self.best_line(course)))
     }
 
     /// Refuses a track that is too narrow for the car.
@@ -88,7 +105,7 @@ impl Entry {
 impl Seat {
     /// A racer of full skill.
     pub fn new(entry: Arc<Entry>, driver: Option<Driver>) -> Self {
-        Self { entry, driver, skills: Skills::even(1.0), governor: None, civilian: false }
+        Self { entry, driver, skills: Skills::even(1.0), civilian: false }
     }
 }
 
@@ -103,14 +120,23 @@ impl Venue {
         &self.seats[..self.seats.iter().take_while(|seat| !seat.civilian).count()]
     }
 
+    /// The player's reference lap.
+    pub fn reference(&self) -> Result<&RacingLine> {
+        self.seats[0].entry.reference(&self.course)
+    }
+
     /// Laps to the finish, if there is one.
     pub fn laps(&self, rules: &Rules) -> Option<u32> {
         if self.course.track.is_closed() { rules.laps } else { Some(1) }
     }
 
-    /// The chassis in a seat. An empty seat has the player's.
+    /// The car in a seat. An empty seat has the player's.
+    pub(crate) fn entry(&self, seat: usize) -> &Entry {
+        &self.seats.get(seat).unwrap_or(&self.seats[0]).entry
+    }
+
     pub(crate) fn chassis(&self, seat: usize) -> &Arc<Chassis> {
-        &self.seats.get(seat).unwrap_or(&self.seats[0]).entry.chassis
+        &self.entry(seat).chassis
     }
 
     /// Ticks until an episode is cut short.
@@ -127,6 +153,7 @@ impl Venue {
         check_range("num_cars", cars, 1..=MAX_CARS).and(check_range("traffic", traffic, 0..=MAX_TRAFFIC))?;
         let track = &self.course.track;
         self.seats.iter().try_for_each(|seat| seat.entry.check_fits(track))?;
+        drills::check(track, rules)?;
         let needed = field_length(self, rules.start);
         ensure!(needed < 0.8 * track.length(), "it is too short for {cars} cars, which line up over {needed:.0} m");
         let room = (track.length() - needed) / (traffic + 1) as f64;

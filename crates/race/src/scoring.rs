@@ -10,6 +10,9 @@ use crate::{Ending, Penalties, RewardTerms, Rules, Venue};
 
 /// The player's lead counts for passing from 40 m behind a rival to 20 m ahead of it.
 const PASSING_RANGE: [f32; 2] = [-40.0, 20.0];
+/// Crowding looks this far ahead in time, and this many car widths to each side.
+const CROWDING_TICKS: f32 = TICKS_PER_SECOND as f32;
+const CROWDING_WIDTHS: f32 = 1.6;
 const STUCK_TICKS: f32 = 5.0 * TICKS_PER_SECOND as f32;
 const WRONG_WAY_LENGTHS: f32 = 5.0;
 /// The endings that `end_on` can name. If several come in one step, the first counts.
@@ -23,6 +26,10 @@ pub enum Term {
     TyreSlip,
     Passing,
     Contact,
+    RearEnd,
+    Unsporting,
+    Overhang,
+    Crowding,
     Trick,
 }
 
@@ -68,10 +75,37 @@ pub fn lead<S: Simd>(simd: S, pack: &Pack) -> Wide<S> {
     sum
 }
 
+/// The player's speed, times the square of the share of its width that is beyond an edge.
+#[inline(always)]
+fn overhang<S: Simd>(simd: S, pack: &Pack) -> Wide<S> {
+    let Runner { body, place, .. } = &pack.runners[0];
+    let room = (place.width[0] - place.offset.load(simd)).min(place.width[1] + place.offset.load(simd));
+    let beyond = (0.5 - room / (pack.chassis[0].half_size[1].load(simd) * 2.0)).clamp(0.0, 1.0);
+    beyond.squared() * (body.velocity[0].load(simd).squared() + body.velocity[1].load(simd).squared()).sqrt()
+}
+
+/// How nearly the player is running into each other car, summed. Unlike a contact, it shows a learner which way is out.
+#[inline(always)]
+fn crowding<S: Simd>(simd: S, pack: &Pack) -> Wide<S> {
+    let (player, size, mut sum) = (&pack.runners[0].place, &pack.chassis[0].half_size, Wide::new(simd, 0.0));
+    let [length, width] = [size[0].load(simd) * 2.0, size[1].load(simd) * 2.0];
+    for rival in &pack.runners[1..] {
+        let ahead = pack.courses.extent.shortest(rival.place.s.load(simd) - player.s);
+        let closed = (player.gained.load(simd) - rival.place.gained).max(0.0) * CROWDING_TICKS;
+        // Lengths between their centres, as they will be soon. A car that is clear behind is its own driver's concern.
+        let apart = ahead.gt(0.0).select(ahead - closed, ahead * -2.0) / length;
+        let beside = (rival.place.offset.load(simd) - player.offset).abs() / width;
+        let nearness = (2.0 - apart).clamp(0.0, 1.0) * (1.0 - beside * (1.0 / CROWDING_WIDTHS)).max(0.0);
+        sum += rival.present.load(simd).gt(0.0).then(nearness);
+    }
+    sum
+}
+
 /// The unweighted terms of one race's last step.
 #[inline]
 pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
-    let [progress, off_course, wall, tyre_slip, passing, contact, trick] = &pack.runners[0].incidents.terms;
+    let [progress, off_course, wall, tyre_slip, passing, contact, rear_end, unsporting, overhang, crowding, trick] =
+        &pack.runners[0].incidents.terms;
     RewardTerms {
         progress: progress[lane],
         off_course: off_course[lane],
@@ -79,6 +113,10 @@ pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
         tyre_slip: tyre_slip[lane],
         passing: passing[lane],
         contact: contact[lane],
+        rear_end: rear_end[lane],
+        unsporting: unsporting[lane],
+        overhang: overhang[lane],
+        crowding: crowding[lane],
         trick: trick[lane],
     }
 }
@@ -86,12 +124,15 @@ pub fn terms(pack: &Pack, lane: usize) -> RewardTerms {
 /// Scores a step of `ticks`.
 #[inline(always)]
 pub fn score<S: Simd>(simd: S, pack: &mut Pack, ticks: f32) -> [Outcome; LANES] {
-    let (lead, Runner { body, incidents, .. }) = (lead(simd, pack), &mut pack.runners[0]);
+    let (lead, overhang, crowding) = (lead(simd, pack), overhang(simd, pack), crowding(simd, pack));
+    let Runner { body, incidents, .. } = &mut pack.runners[0];
     let mut slip = Wide::new(simd, 0.0);
     for wheel in 0..4 {
         slip += body.slip_ratio[wheel].load(simd).abs().min(1.0) * body.side_slip[wheel].load(simd).abs().min(1.0);
     }
     incidents.terms[Term::TyreSlip as usize] = (slip * (-10.0 * TICK * ticks)).store();
+    incidents.terms[Term::Overhang as usize] = (overhang * (-TICK * ticks)).store();
+    incidents.terms[Term::Crowding as usize] = (crowding * (-10.0 * TICK * ticks)).store();
     incidents.terms[Term::Passing as usize] = (lead - pack.marshal.lead).store();
     incidents.terms[Term::Contact as usize] = incidents.contact_age.load(simd).lt(ticks).then(-1.0).store();
     pack.marshal.lead = lead.store();

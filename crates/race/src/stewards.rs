@@ -7,6 +7,8 @@ use hairpin_vehicle::contact::Hull;
 
 use crate::EventKind;
 use crate::pack::Pack;
+use crate::scoring::Term;
+use crate::timing::KMH_SQUARED;
 
 /// Touches fewer than this many ticks apart are one contact, and moments off course one excursion.
 pub const SAME_INCIDENT: f32 = 30.0;
@@ -141,10 +143,16 @@ fn book_contact(pack: &mut Pack, lane: usize, seats: [usize; 2], (kind, blamed):
         record.contacts[lane] += counts;
         record.faults[lane] += counts * f32::from(blamed && party == 0);
     }
+    let closing = closing.max(0.0);
+    if blamed {
+        let terms = &mut pack.runners[seats[0]].incidents.terms;
+        terms[Term::Unsporting as usize][lane] -= 1.0;
+        terms[Term::RearEnd as usize][lane] -= f32::from(kind == EventKind::RearEnd) * closing * closing * KMH_SQUARED;
+    }
     let penalty_s = if blamed { penalise(pack, lane, seats[0], pack.criteria.penalties[0][lane]) } else { 0.0 };
     let event = pack.log(lane, seats[0], kind);
     (event.other, event.at_fault) = (Some(seats[1]), blamed.then_some(seats[0]));
-    (event.closing_speed, event.penalty_s) = (closing.max(0.0), penalty_s);
+    (event.closing_speed, event.penalty_s) = (closing, penalty_s);
 }
 
 /// Books a car that has just gone off course.

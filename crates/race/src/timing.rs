@@ -13,7 +13,7 @@ pub const NEVER: f32 = 1e9;
 /// A lap has this many sectors, of equal length.
 pub const SECTORS: usize = 3;
 /// Penalties go by the square of the speed in km/h.
-const KMH_SQUARED: f32 = 3.6 * 3.6;
+pub const KMH_SQUARED: f32 = 3.6 * 3.6;
 
 columns! {
     /// A car's laps. Times are in seconds.

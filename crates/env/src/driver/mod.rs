@@ -51,7 +51,11 @@ pub trait Actor: Send + Sync {
     /// What it observes and does, and how often; `None` for whatever the environment's own agent has.
     fn interface(&self) -> Option<&Interface>;
 
-    /// Gives a row of actions for each row of observations. A car keeps its row from call to call, and `fresh`
-    /// marks the rows whose episode has just begun.
+    /// Whether it may remember earlier calls. If so, each call has a row for every car, which keeps that row.
+    fn has_memory(&self) -> bool {
+        true
+    }
+
+    /// Gives a row of actions for each row of observations. `fresh` marks the rows whose episode has just begun.
     fn act(&self, observations: ArrayView2<f32>, fresh: &[bool]) -> Result<Array2<f32>>;
 }

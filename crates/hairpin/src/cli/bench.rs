@@ -6,13 +6,12 @@ use clap::Args;
 use hairpin_base::random::Stream;
 use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure, simd};
-use hairpin_learn::{Arena, Ppo};
+use hairpin_learn::Arena;
 use ndarray::Array2;
 use serde_json::json;
 
 use super::{Output, finite, note};
-use crate::config::Config;
-use crate::train::Paddock;
+use crate::train::{self, Config, Paddock};
 use crate::{Options, RacingLine, Track, VecEnv, names};
 
 /// Timed windows for each figure, after one to warm up. The median is reported.
@@ -52,11 +51,12 @@ impl Bench {
         }
         let race = VecEnv::race(256, &on(1).set("num_cars", 16))?;
         record("race_car_steps_per_s", "Race car-steps/s, 256 envs of 16 cars, one thread", 16.0 * self.steps(race)?);
-        record(
-            "ppo_samples_per_s",
-            "PPO samples/s, 2×128, 4 epochs, minibatch 4,096, all threads",
-            self.ppo(on(threads))?,
-        );
+        let ppo = json!({ "envs": 1024, "horizon": 32, "epochs": 4, "minibatch": 4096 });
+        let samples = self.learning("time-trial-ppo", on(threads).set("net.hidden", [128, 128]).set("ppo", ppo), 0)?;
+        record("ppo_samples_per_s", "PPO samples/s, 2×128, 4 epochs, minibatch 4,096, all threads", samples);
+        let options = on(threads).set("net.hidden", [256, 256]).set("qrsac.batch", 256).set("qrsac.warm_up", 0);
+        let updates = self.learning("time-trial-qrsac", options, 1)?;
+        record("qrsac_updates_per_s", "QR-SAC updates/s, 2×256, batch 256, all threads", updates);
         let lines = self.rate(|| RacingLine::reference(&track, &car).map(|_| 1))?;
         record("racing_line_ms", "ms for a racing line", 1e3 / lines);
         Ok(output)
@@ -72,15 +72,17 @@ impl Bench {
         self.rate(|| env.step(actions[step.next().unwrap_or(0) % actions.len()].view()).map(|step| step.infos.len()))
     }
 
-    /// Simulation and learning together.
-    fn ppo(&self, options: Options) -> Result<f64> {
-        let ppo = json!({ "envs": 1024, "horizon": 32, "epochs": 4, "minibatch": 4096 });
-        let options = options.set("net.hidden", [128, 128]).set("ppo", ppo);
-        let config = Config::named("time-trial-ppo")?.with(&options)?;
+    /// Simulation and learning together. `counted` says which of the learner's counts is the work.
+    fn learning(&self, config: &str, options: Options, counted: usize) -> Result<f64> {
+        let config = Config::named(config)?.with(&options)?;
         let mut arena = Paddock::new(&config, &options)?;
-        let (mut learner, mut random) = (Ppo::new(arena.interface(), &config.net, &config.ppo, 0)?, Stream::new(0));
-        arena.reset(0)?;
-        self.rate(|| learner.iterate(&mut arena, 0.0, &Stream::new(random.bits())).map(|_| 1024 * 32))
+        let (mut learner, mut random) = (train::learner(&config, &arena, None)?, Stream::new(0));
+        arena.reset(&random)?;
+        self.rate(|| {
+            let before = learner.counts()[counted];
+            learner.iterate(&mut arena, 0.0, &Stream::new(random.bits()))?;
+            Ok((learner.counts()[counted] - before) as usize)
+        })
     }
 
     /// Units of work a second, where each call of `work` says how many it did.

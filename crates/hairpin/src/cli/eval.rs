@@ -12,7 +12,7 @@ use crate::evaluate::Evaluation;
 
 #[derive(Args)]
 pub struct Eval {
-    /// line, waypoints or a policy's .safetensors file, with any options: line:skill=0.8,aggression=0.3,car=kart
+    /// line, waypoints, time-trial-gt3, racer-gt3 or a policy's .safetensors file, with any options: line:skill=0.8,aggression=0.3,car=kart
     driver: String,
     /// none, a driver, or a director's name for line drivers under it; repeat it for a mixed field [default: none]
     #[arg(long)]
@@ -32,7 +32,7 @@ pub struct Eval {
     /// Laps in each race [default: 3]
     #[arg(long)]
     laps: Option<u32>,
-    /// How the field sets off: grid, rolling or random [default: grid with opponents, or else at rest anywhere]
+    /// How the field sets off: grid, rolling, random, standing, straight or corner [default: grid with opponents, or else at rest anywhere]
     #[arg(long)]
     start: Option<String>,
     /// Where the driver starts: last, first or random [default: last]

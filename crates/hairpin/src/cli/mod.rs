@@ -3,6 +3,7 @@
 mod bench;
 mod demo;
 mod eval;
+mod export;
 mod ladder;
 mod progress;
 mod track;
@@ -42,6 +43,8 @@ enum Command {
     /// Inspect, optimise, generate or draw a track
     #[command(subcommand)]
     Track(track::TrackCommand),
+    /// Write a policy for a game engine
+    Export(export::Export),
     /// Measure how fast simulation, training and racing lines are here
     Bench(bench::Bench),
 }
@@ -57,7 +60,7 @@ struct Output {
 /// The flags that commands with environments share.
 #[derive(Args)]
 struct Common {
-    /// A built-in track, generated:SEED or a file; repeat it for several
+    /// A built-in track, generated:SEED, generated:FIRST-LAST or a file; repeat it for several
     #[arg(long)]
     track: Vec<String>,
     /// A built-in car or a TOML file [default: gt3]
@@ -114,6 +117,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Eval(eval) => eval.run(),
         Command::Ladder(ladder) => ladder.run(),
         Command::Track(track) => track.run(),
+        Command::Export(export) => export.run(),
         Command::Bench(bench) => bench.run(),
     };
     match output {

@@ -10,20 +10,25 @@ const LINES: f64 = 10.0;
 /// A bar on stderr, or a line now and then where that is not a terminal.
 pub struct ProgressBar {
     bar: indicatif::ProgressBar,
-    lines: u32,
+    /// `None` until the run has begun.
+    lines: Option<u32>,
 }
 
 impl Default for ProgressBar {
     fn default() -> Self {
         let style = ProgressStyle::with_template("training {bar:28.cyan/blue} {percent:>3}%  {wide_msg}");
         let bar = indicatif::ProgressBar::new(TICKS).with_style(style.expect("the template is valid"));
-        Self { bar: bar.with_finish(indicatif::ProgressFinish::AndClear), lines: 0 }
+        Self { bar: bar.with_finish(indicatif::ProgressFinish::AndClear), lines: None }
     }
 }
 
 impl ProgressBar {
     /// Shows the latest.
     pub fn show(&mut self, progress: &Progress) {
+        if self.lines.is_none() && progress.replay_bytes > 0 {
+            let megabytes = progress.replay_bytes.div_ceil(1_000_000);
+            self.bar.suspend(|| super::note(format_args!("replay memory will grow to {megabytes} MB, and no further")));
+        }
         let figure = |name| progress.figures.iter().find(|figure| figure.0 == name).map_or(0.0, |figure| figure.1);
         let message = format!(
             "{:.0} s, {:.1} M steps, {:.0} km/h, {:.2} mishaps a minute",
@@ -33,8 +38,8 @@ impl ProgressBar {
             figure("drive/mishaps_per_minute")
         );
         let line = (progress.share * LINES) as u32;
-        if self.bar.is_hidden() && line > self.lines && !progress.figures.is_empty() {
-            self.lines = line;
+        if line > *self.lines.get_or_insert(0) && self.bar.is_hidden() && !progress.figures.is_empty() {
+            self.lines = Some(line);
             super::note(format_args!("training {:>3.0}%  {message}", 100.0 * progress.share));
         }
         self.bar.set_position((progress.share * TICKS as f64) as u64);

@@ -14,7 +14,7 @@ use crate::{Options, Trained};
 
 #[derive(Args)]
 pub struct Train {
-    /// time-trial-ppo, or a TOML file
+    /// time-trial-ppo, time-trial-qrsac, sophy, time-trial-gt3, racer-gt3, or a TOML file
     config: String,
     /// The folder for the policy, checkpoint, config and TensorBoard events
     #[arg(long, value_name = "DIR")]
@@ -60,9 +60,11 @@ pub fn describe(Trained { progress, .. }: &Trained, out: &Path) -> Output {
     let mut json = json!(progress);
     (json["policy"], json["interrupted"]) = (policy.to_string_lossy().into(), interrupted.into());
     let (steps, seconds, policy) = (progress.env_steps as f64 / 1e6, progress.seconds, policy.display());
+    let chosen = progress.chosen_at.map(|steps| format!(", the best by test, from {:.1} M steps", steps as f64 / 1e6));
+    let chosen = chosen.unwrap_or_default();
     let hint = if interrupted { "\nstopped early; `hairpin train --resume` goes on from here" } else { "" };
     Output {
-        text: format!("trained on {steps:.1} M steps in {seconds:.0} s, and saved {policy}{hint}"),
+        text: format!("trained on {steps:.1} M steps in {seconds:.0} s, and saved {policy}{chosen}{hint}"),
         json,
         interrupted,
     }

@@ -34,6 +34,7 @@ thread_local! {
 }
 
 /// A matrix whose rows are padded to whole blocks.
+#[derive(Clone)]
 pub struct Grid {
     blocks: Vec<Block>,
     /// Blocks from row to row. It is odd, so that a column does not crowd into a few of the cache's sets.
@@ -99,9 +100,23 @@ impl Grid {
         values
     }
 
-    pub fn add(&mut self, other: &Self) {
-        let sums: &mut [f32] = bytemuck::cast_slice_mut(&mut self.blocks);
-        sums.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&other.blocks)).for_each(|(sum, more)| *sum += more);
+    /// Becomes `self × keep + other × share`.
+    pub fn blend(&mut self, keep: f32, other: &Self, share: f32) {
+        dispatch!(Level::new(), simd => for (ours, theirs) in self.blocks.iter_mut().zip(&other.blocks) {
+            let more = f32x16::load_array(simd, theirs.0) * share;
+            *ours = Block(f32x16::load_array(simd, ours.0).mul_add(keep, more).to_array());
+        });
+    }
+
+    pub fn sum_of_squares(&self) -> f32 {
+        let blocks = self.columns.div_ceil(WIDTH);
+        dispatch!(Level::new(), simd => {
+            let mut sum = 0.0;
+            for row in self.blocks.chunks(self.stride) {
+                sum += narrow::dot(simd, &row[..blocks], row);
+            }
+            sum
+        })
     }
 
     /// One row with the sum of each column.
@@ -122,6 +137,19 @@ impl Grid {
             weights,
             #[inline(always)]
             |sum, _, block| (sum + bias.load(simd, 0, block)).max(0.0),
+        ))
+    }
+
+    /// `self × weights + bias`: the last layer's outputs.
+    pub fn head(&self, weights: &Self, bias: &Self) -> Self {
+        if weights.is_narrow() {
+            return self.dots(&weights.transposed(), bias);
+        }
+        dispatch!(Level::new(), simd => self.dense_times(
+            simd,
+            weights,
+            #[inline(always)]
+            |sum, _, block| sum + bias.load(simd, 0, block),
         ))
     }
 
@@ -212,8 +240,13 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn row(&self, row: usize) -> &[f32] {
+    pub fn row(&self, row: usize) -> &[f32] {
         &bytemuck::cast_slice(&self.blocks[row * self.stride..])[..self.columns]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut bytemuck::cast_slice_mut(&mut self.blocks[row * self.stride..])[..self.columns]
     }
 
     #[inline(always)]

@@ -11,8 +11,8 @@ impl Grid {
         self.columns <= TILE
     }
 
-    /// `self × weights + bias`, given the weights with a row for each output: the last layer's outputs.
-    pub fn head(&self, transposed: &Self, bias: &Self) -> Self {
+    /// `self × weights + bias`, given the weights with a row for each output.
+    pub fn dots(&self, transposed: &Self, bias: &Self) -> Self {
         let (mut out, blocks) = (Self::zeros(self.rows, transposed.rows), self.columns.div_ceil(WIDTH));
         let rows = self.blocks.chunks(self.stride).zip(out.blocks.chunks_mut(out.stride));
         dispatch!(Level::new(), simd => for (inputs, outputs) in rows {
@@ -35,7 +35,7 @@ impl Grid {
 }
 
 #[inline(always)]
-fn dot<S: Simd>(simd: S, ours: &[Block], theirs: &[Block]) -> f32 {
+pub(super) fn dot<S: Simd>(simd: S, ours: &[Block], theirs: &[Block]) -> f32 {
     let mut sums = f32x16::splat(simd, 0.0);
     for (ours, theirs) in ours.iter().zip(theirs) {
         sums = f32x16::load_array(simd, ours.0).mul_add(f32x16::load_array(simd, theirs.0), sums);

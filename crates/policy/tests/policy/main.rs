@@ -16,6 +16,7 @@ fn parts(widths: &[usize]) -> Parts {
         ),
         scaling: Scaling { mean: draw(widths[0]), scale: draw(widths[0]) },
         layers: widths.windows(2).map(|pair| Layer { weight: draw(pair[0] * pair[1]), bias: draw(pair[1]) }).collect(),
+        noise: None,
     }
 }
 

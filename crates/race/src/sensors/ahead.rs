@@ -14,12 +14,12 @@ const UNIT_RADIUS: f32 = 25.0;
 
 impl<S: Simd> Scene<'_, S> {
     #[inline(always)]
-    fn reach(&self, seconds: f64) -> Wide<S> {
+    pub fn reach(&self, seconds: f64) -> Wide<S> {
         self.own_velocity()[0].max(self.chassis.half_size[0].load(self.simd) * (2.0 * LEAST_SPEED)) * seconds as f32
     }
 
     #[inline(always)]
-    fn ahead(&self, distance: Wide<S>) -> Between<S> {
+    pub fn ahead(&self, distance: Wide<S>) -> Between<S> {
         self.courses.between(distance + self.me.place.s)
     }
 

@@ -46,8 +46,10 @@ pub enum Feature {
     Road { count: usize, seconds: f64 },
     CoursePoints { count: usize, seconds: f64 },
     Curvature { count: usize, seconds: f64 },
+    RacingLine { count: usize, seconds: f64 },
     Rays { count: usize, range: f64 },
     Rivals { ahead: usize, behind: usize, range: f64 },
+    Neighbours { ahead: usize, behind: usize, range: f64 },
 }
 
 /// The names that stand for several features.
@@ -67,8 +69,10 @@ fn defaults() -> Value {
         "road": { "count": 6, "seconds": 4.0 },
         "course_points": { "count": 60, "seconds": 6.0 },
         "curvature": { "count": 10, "seconds": 4.0 },
+        "racing_line": { "count": 8, "seconds": 3.0 },
         "rays": { "count": 13, "range": 100.0 },
         "rivals": { "ahead": 3, "behind": 2, "range": 100.0 },
+        "neighbours": { "ahead": 3, "behind": 2, "range": 100.0 },
     })
 }
 
@@ -106,13 +110,14 @@ impl Feature {
         match *self {
             Self::Road { count, seconds }
             | Self::CoursePoints { count, seconds }
+            | Self::RacingLine { count, seconds }
             | Self::Curvature { count, seconds } => {
                 check_range("count", count, 1..=MAX_SAMPLES).and(check_range("seconds", seconds, 0.1..=60.0))
             }
             Self::Rays { count, range } => {
                 check_range("count", count, 1..=MAX_SAMPLES).and(check_range("range", range, 0.1..=1000.0))
             }
-            Self::Rivals { ahead, behind, range } => {
+            Self::Rivals { ahead, behind, range } | Self::Neighbours { ahead, behind, range } => {
                 check_range("ahead + behind", ahead.saturating_add(behind), 1..=2 * MAX_CARS)?;
                 check_range("range", range, 0.1..=1000.0)
             }
@@ -129,9 +134,11 @@ impl Feature {
             Self::TyreLoad {} | Self::SlipAngle {} | Self::SlipRatio {} => 4,
             Self::Arcade {} => super::arcade::SIZE,
             Self::Road { count, .. } => 4 * count,
+            Self::RacingLine { count, .. } => 6 + 3 * count,
             Self::CoursePoints { count, .. } => 9 * count,
             Self::Curvature { count, .. } | Self::Rays { count, .. } => count,
             Self::Rivals { ahead, behind, .. } => 7 * (ahead + behind),
+            Self::Neighbours { ahead, behind, .. } => 8 * (ahead + behind),
         }
     }
 }

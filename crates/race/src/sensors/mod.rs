@@ -6,17 +6,19 @@ mod ahead;
 mod arcade;
 mod car;
 mod feature;
+mod line;
 mod rays;
 mod rivals;
 
 use std::cell::RefCell;
 
 use hairpin_base::random::Stream;
-use hairpin_base::simd::{Lanes, Level, Simd, Wide, dispatch, scatter};
+use hairpin_base::simd::{Lanes, Simd, Wide, dispatch, scatter};
 use hairpin_base::{Context, Result};
 use hairpin_env::Interface;
 use hairpin_vehicle::Chassis;
 
+use crate::Race;
 use crate::course::Courses;
 use crate::pack::{Pack, Runner};
 use feature::Feature;
@@ -37,6 +39,7 @@ pub struct Sensors {
 /// What one seat of eight races can sense.
 struct Scene<'a, S: Simd> {
     simd: S,
+    race: &'a Race,
     pack: &'a Pack,
     seat: usize,
     me: &'a Runner,
@@ -64,7 +67,9 @@ impl Sensors {
     pub fn new(names: &[String], step_ticks: u32) -> Result<Self> {
         let features = Feature::parse_all(names).within("`observation`")?;
         let spreads = features.iter().map(|feature| match *feature {
-            Feature::Road { count, .. } | Feature::Curvature { count, .. } => ahead::spread(count),
+            Feature::Road { count, .. } | Feature::Curvature { count, .. } | Feature::RacingLine { count, .. } => {
+                ahead::spread(count)
+            }
             _ => Vec::new(),
         });
         Ok(Self { size: features.iter().map(Feature::size).sum(), spreads: spreads.collect(), features, step_ticks })
@@ -89,13 +94,13 @@ impl Sensors {
     }
 
     /// Writes a row for one seat of each race.
-    pub fn observe(&self, level: Level, pack: &Pack, seat: usize, rows: &mut [f32]) {
+    pub fn observe(&self, race: &Race, pack: &Pack, seat: usize, rows: &mut [f32]) {
         thread_local!(static COLUMNS: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) });
         COLUMNS.with_borrow_mut(|columns| {
             columns.resize(self.size, Lanes::default());
             let (me, chassis, courses) = (&pack.runners[seat], &*pack.chassis[seat], &pack.courses);
-            dispatch!(level, simd => {
-                self.fill(&Scene { simd, pack, seat, me, chassis, courses }, &mut Sink(columns));
+            dispatch!(race.level, simd => {
+                self.fill(&Scene { simd, race, pack, seat, me, chassis, courses }, &mut Sink(columns));
                 transpose(simd, columns, self.size, rows);
             });
         });
@@ -122,8 +127,10 @@ impl Sensors {
                 Feature::Road { seconds, .. } => scene.road(sink, spread, seconds),
                 Feature::CoursePoints { count, seconds } => scene.course_points(sink, count, seconds),
                 Feature::Curvature { seconds, .. } => scene.curvature(sink, spread, seconds),
+                Feature::RacingLine { seconds, .. } => scene.racing_line(sink, spread, seconds),
                 Feature::Rays { count, range } => scene.rays(sink, count, range),
                 Feature::Rivals { ahead, behind, range } => scene.rivals(sink, [ahead, behind], range),
+                Feature::Neighbours { ahead, behind, range } => scene.neighbours(sink, [ahead, behind], range),
             }
         }
     }

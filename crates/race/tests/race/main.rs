@@ -2,6 +2,7 @@
 
 mod determinism;
 mod laps;
+mod practice;
 mod sensors;
 mod stewards;
 mod support;

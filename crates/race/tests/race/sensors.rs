@@ -1,7 +1,9 @@
 use hairpin_base::random::Stream;
 use hairpin_env::{Autoreset, World};
+use hairpin_line::RacingLine;
 use hairpin_race::{Race, Rules, Setup, StartKind};
 use hairpin_track::Track;
+use hairpin_vehicle::Car;
 
 use crate::support::{Trial, at, corridor, follow, holding, ring, scenario, setup};
 
@@ -114,6 +116,48 @@ fn rivals_come_nearest_first_and_empty_slots_are_zero() {
         let [x, y, _] = seen_from(me, rival.xyz);
         let [u, v, _] = seen_from(me, [0, 1, 2].map(|i| me.xyz[i] + f64::from(rival.velocity[i] - me.velocity[i])));
         assert_near(&seen[..5], if slot < 3 { [1.0, x / 20.0, y / 20.0, u / 20.0, v / 20.0] } else { [0.0; 5] }, 1e-4);
+    }
+}
+
+#[test]
+fn a_neighbour_reads_the_same_in_a_corner_as_on_a_straight() {
+    let seen = |track: &Track| {
+        let mut trial = sensing("neighbours:ahead=2,behind=1,range=50", track, 1, 1);
+        trial.reset(0, at(100.0, 1.0, 20.0));
+        let (cars, width) = (trial.cars(0), Car::built_in("gt3").unwrap().width);
+        let (gap, beside) = (cars[1].s - cars[0].s, (cars[1].offset - cars[0].offset) / width);
+        let near = 1.0 - gap / 50.0;
+        let close = near / (1.0 + (gap / 10.04).powi(2));
+        assert_near(&trial.observations[..4], [near, close, near * beside, close * beside].map(f64::from), 1e-3);
+        assert_near(&trial.observations[4..], [0.0; 20], 1e-3);
+        trial.observations
+    };
+    assert_near(&seen(&ring(60.0)), seen(&corridor()).into_iter().map(f64::from), 0.01);
+
+    let mut trial = sensing("neighbours:ahead=1,behind=0,range=50", &corridor(), 1, 1);
+    trial.reset(0, at(100.0, 0.0, 20.0));
+    (0..10).for_each(|_| trial.step([0.0, 1.0, 0.0]));
+    let closing = trial.cars(0)[0].velocity[0] - trial.cars(0)[1].velocity[0];
+    assert!(closing > 1.0 && (trial.observations[4] - trial.observations[0] * closing / 5.0).abs() < 1e-3);
+}
+
+#[test]
+fn the_racing_line_is_the_reference_lap_as_seen_from_the_car() {
+    let track = Track::built_in("larkhill").unwrap();
+    let line = RacingLine::reference(&track, &Car::built_in("gt3").unwrap()).unwrap();
+    let (trial, stations) = (sensing("racing_line:count=1,seconds=1", &track, 0, 50), line.xy().len() as f64);
+    for (race, seen) in trial.observations.chunks(9).enumerate() {
+        let car = trial.cars(race)[0];
+        let (s, speed) = (f64::from(car.s), f64::from(libm::hypotf(car.velocity[0], car.velocity[1])));
+        let nearest = |s: f64| (s / track.length() * stations).round() as usize % stations as usize;
+        let (reach, [x, y]) = (speed.max(10.04), line.xy()[nearest(s + speed.max(10.04))]);
+        let expected = [
+            (line.offset()[nearest(s)] - f64::from(car.offset)) / 2.0,
+            ((line.speed_at(s) - speed) / 5.0).clamp(-2.0, 2.0),
+            4.0 * seen_from(&car, [x, y, 0.0])[1] / (reach + 5.02),
+            ((line.speed_at(s + reach) - speed) / 10.0).clamp(-3.0, 3.0),
+        ];
+        assert_near(&[0, 3, 6, 7].map(|index| seen[index]), expected, 0.2);
     }
 }
 

@@ -163,6 +163,25 @@ fn of_two_cars_that_are_reversing_the_one_that_catches_the_other_is_at_fault() {
 }
 
 #[test]
+fn only_the_car_at_fault_pays_the_unsporting_term_and_a_rear_end_costs_its_closing_speed_squared() {
+    let (rams, swipes): (Moves, Moves) =
+        (&[[9.0, -15.0, 2.0], [12.0, 5.0, 2.0]], &[[9.0, 0.0, -2.0], [11.0, 0.0, 3.0]]);
+    let is_hit: [Moves; 2] =
+        [&[[4.0, 15.0, -2.0], [5.0, 15.0, -2.0], [7.0, 15.0, 2.0]], &[[9.0, 0.0, 2.0], [12.0, 20.0, 2.0]]];
+    for (stunts, unsporting, is_rear_end) in
+        [([rams, HOLDS_LEFT], -1.0, true), ([swipes, HOLDS_LEFT], -1.0, false), (is_hit, 0.0, false)]
+    {
+        let events = stage(&corridor(), &stunts, Rules::default(), 150).0;
+        let contact = events.iter().find(|event| event.other.is_some()).unwrap();
+        let steps = ((60.0 * contact.time_s).round() as usize).div_ceil(6);
+        let terms = stage(&corridor(), &stunts, Rules::default(), steps).1.infos[0].reward_terms;
+        let rear_end = if is_rear_end { -(3.6 * contact.closing_speed).powi(2) } else { 0.0 };
+        assert_eq!((terms.contact, terms.unsporting), (-1.0, unsporting));
+        assert!((terms.rear_end - rear_end).abs() < 0.01 && contact.closing_speed > 0.5, "{terms:?}");
+    }
+}
+
+#[test]
 fn a_long_rub_is_one_contact_and_the_tallies_match_the_log() {
     let (events, trial) =
         stage(&corridor(), &[&[[9.0, 0.0, -2.0], [11.0, 0.0, 0.3]], HOLDS_LEFT], Rules::default(), 140);

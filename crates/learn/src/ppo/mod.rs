@@ -1,55 +1,55 @@
 //! Proximal policy optimisation, with a separate actor and critic.
-//!
-//! The actor gives the mean of each action and the log of its spread, both from the observation: steering wants
-//! far less noise at 70 m/s than in a hairpin. The saved policy is the means alone.
+
+mod rollout;
+mod settings;
 
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 use hairpin_base::random::Stream;
 use hairpin_base::tensors::Tensors;
 use hairpin_base::threads::Threads;
-use hairpin_base::{Error, Result, ensure};
-use hairpin_env::Interface;
-use hairpin_policy::{Parts, Policy, Scaling};
+use hairpin_base::{Result, ensure};
+use hairpin_policy::{Policy, Scaling};
 use rand::seq::SliceRandom;
-use rand_distr::{Distribution, StandardNormal};
+use rollout::Rollout;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+pub use settings::PpoSettings;
 
-use crate::network::{Matrix, Network, SHARD_ROWS, matrix, values};
+use crate::actor::{Actor, ActorState};
+use crate::layers::Gradient;
+use crate::learner::{diverged, figures};
+use crate::network::{Matrix, Network, matrix, values};
 use crate::normaliser::Normaliser;
 use crate::product::Grid;
-use crate::rollout::Rollout;
-use crate::{Arena, NetSettings, PpoSettings};
+use crate::{Arena, Figures, Learner, Origin};
 
-/// The least and the most log spread of an action.
-const LOG_NOISE: [f32; 2] = [-5.0, 0.0];
+/// Rows in a thread's share. Their activations fit in its cache.
+const SHARD_ROWS: usize = 512;
 /// A mean may lie this far out, so that a noisy action can still be full throttle. Beyond it, it is pulled back.
 const MEAN_LIMIT: f32 = 1.5;
 const MEAN_PULL: f32 = 0.01;
-/// Features are scaled to about 1 already. One that never varied in training must not be magnified without bound.
-const LEAST_INPUT_SPREAD: f64 = 0.05;
 const LEAST_RETURN_SPREAD: f64 = 1e-6;
+/// The critic's updates before an inherited actor's first.
+const HEAD_START: u64 = 300;
 
 /// A learner.
 pub struct Ppo {
     settings: PpoSettings,
-    actor: Network,
+    actor: Actor,
     critic: Network,
-    pub(crate) state: State,
+    state: State,
     rollout: Rollout,
     /// Whether each environment's next step will only reset it.
     resetting: Vec<bool>,
 }
 
-/// What a checkpoint keeps besides the networks.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct State {
-    interface: Interface,
-    net: NetSettings,
-    inputs: Normaliser,
+/// What a checkpoint keeps besides the networks and the actor's state.
+#[derive(Serialize, Deserialize)]
+struct State {
     returns: Normaliser,
-    pub env_steps: u64,
-    pub updates: u64,
+    env_steps: u64,
+    updates: u64,
 }
 
 /// What one round of learning trains on.
@@ -65,49 +65,66 @@ struct Lesson<'a> {
 /// One shard's gradients, and its sums of the figures to log.
 struct Shard {
     /// The actor's, and the critic's.
-    gradients: (Vec<Grid>, Vec<Grid>),
+    gradients: (Gradient, Gradient),
     sums: [f64; 3],
 }
 
+impl Learner for Ppo {
+    fn name(&self) -> &'static str {
+        "ppo"
+    }
+
+    /// Collects one rollout, and learns from it.
+    fn iterate(&mut self, arena: &mut dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
+        self.actor.notice(arena.observations());
+        self.collect(arena, &random.named("actions"))?;
+        self.state.env_steps += self.rollout.outcomes.len() as u64;
+        self.learn(arena.threads(), share, &mut random.named("order"))
+    }
+
+    fn policy(&self) -> Result<Policy> {
+        self.actor.policy()
+    }
+
+    fn counts(&self) -> [u64; 2] {
+        [self.state.env_steps, self.state.updates]
+    }
+
+    fn save(&self, tensors: &mut Tensors) -> Value {
+        self.actor.network.save("actor", tensors);
+        self.critic.save("critic", tensors);
+        json!([self.actor.state, self.state])
+    }
+
+    fn load(&mut self, state: Value, tensors: &mut Tensors) -> Result<()> {
+        let (actor, state): (ActorState, State) = hairpin_base::settings::from_value(state)?;
+        ensure!(state.returns.columns() == 1, "its scaling of returns is damaged");
+        self.actor.load(actor, tensors)?;
+        self.critic.load("critic", tensors, state.updates)?;
+        self.state = state;
+        Ok(())
+    }
+}
+
 impl Ppo {
-    /// A learner that knows nothing.
-    pub fn new(interface: &Interface, net: &NetSettings, settings: &PpoSettings, seed: u64) -> Result<Self> {
-        net.check()?;
+    /// A learner at the start of its run.
+    pub fn new(origin: Origin, settings: &PpoSettings) -> Result<Self> {
         settings.check()?;
-        let (inputs, actions) = (interface.observation_size(), interface.actions.len());
-        settings.check_memory(inputs)?;
-        let widths = |outputs| [&[inputs], &net.hidden[..], &[outputs]].concat();
-        let mut random = Stream::new(seed).named("weights");
-        let (inputs, returns) = (Normaliser::new(inputs), Normaliser::new(1));
+        settings.check_memory(origin.interface.observation_size())?;
+        let actor = Actor::new(origin, settings.initial_noise)?;
         Ok(Self {
             settings: settings.clone(),
-            actor: Network::new(&widths(2 * actions), 0.01, &mut random),
-            critic: Network::new(&widths(1), 0.1, &mut random),
-            state: State { interface: interface.clone(), net: net.clone(), inputs, returns, env_steps: 0, updates: 0 },
+            critic: Network::new(origin.random_layers("critic", [actor.inputs(), 1], 0.1)),
+            actor,
+            state: State { returns: Normaliser::new(1), env_steps: 0, updates: 0 },
             rollout: Rollout { envs: settings.envs, ..Rollout::default() },
             resetting: vec![false; settings.envs],
         })
     }
 
-    /// The driver that it has learnt so far.
-    pub fn policy(&self) -> Result<Policy> {
-        let (interface, scaling) = (self.state.interface.clone(), self.state.inputs.scaling(LEAST_INPUT_SPREAD));
-        Parts { layers: self.actor.layers(interface.actions.len()), interface, scaling }.assemble()
-    }
-
-    /// Collects one rollout and learns from it, `share` of the way through a run. Returns figures for the log.
-    pub fn iterate(&mut self, arena: &mut dyn Arena, share: f64, random: &Stream) -> Result<Vec<(String, f64)>> {
-        self.state.inputs.update(arena.observations());
-        self.collect(arena, &random.named("actions"))?;
-        let mut figures = self.learn(arena.threads(), share, &mut random.named("order"))?;
-        self.state.env_steps += self.rollout.outcomes.len() as u64;
-        figures.extend(arena.take_figures());
-        Ok(figures)
-    }
-
     fn collect(&mut self, arena: &mut dyn Arena, random: &Stream) -> Result<()> {
-        let scalings = [self.state.inputs.scaling(LEAST_INPUT_SPREAD), self.state.returns.scaling(LEAST_RETURN_SPREAD)];
-        let size = self.state.interface.observation_size();
+        let scalings = [self.actor.scaling(), self.state.returns.scaling(LEAST_RETURN_SPREAD)];
+        let size = self.actor.inputs();
         self.rollout.clear();
         for step in 0..=self.settings.horizon {
             let shards: Vec<_> = arena.observations().chunks(SHARD_ROWS * size).zip(0..).collect();
@@ -134,35 +151,21 @@ impl Ppo {
 
     /// Values some observations, and draws an action for each.
     fn decide(&self, observations: &[f32], [inputs, returns]: &[Scaling; 2], mut random: Stream) -> Rollout {
-        let (size, actions) = (inputs.mean.len(), self.state.interface.actions.len());
+        let size = self.actor.inputs();
         let mut part = Rollout { inputs: Vec::with_capacity(observations.len()), ..Rollout::default() };
         observations.chunks(size).for_each(|row| part.inputs.extend(inputs.apply(row)));
         let inputs = Grid::from_rows(part.inputs.chunks(size), size);
         part.values = values(self.critic.forward(&inputs) / returns.scale[0] + returns.mean[0]);
-        let (means, log_noise) = self.split(self.actor.forward(&inputs));
-        for (means, log_noise) in values(means).chunks(actions).zip(values(log_noise).chunks(actions)) {
-            let mut log_density = 0.0;
-            for (mean, log_noise) in means.iter().zip(log_noise) {
-                let draw: f32 = StandardNormal.sample(&mut random);
-                part.actions.push(mean + libm::expf(*log_noise) * draw);
-                log_density -= 0.5 * draw * draw + log_noise;
-            }
-            part.log_densities.push(log_density);
-        }
+        let (means, log_noise) = self.actor.split(self.actor.network.forward(&inputs));
+        let draws = self.actor.draws(inputs.rows, &mut random);
+        part.actions = values(means + log_noise.clone().exp() * draws.clone());
+        part.log_densities = values(-(draws.clone() * draws * 0.5 + log_noise).sum_dim(1));
         part
     }
 
-    /// The actor's outputs as means and log spreads.
-    fn split(&self, outputs: Matrix) -> (Matrix, Matrix) {
-        let actions = self.state.interface.actions.len();
-        let log_noise = outputs.clone().narrow(1, actions, actions) + libm::logf(self.settings.initial_noise);
-        (outputs.narrow(1, 0, actions), log_noise.clamp(LOG_NOISE[0], LOG_NOISE[1]))
-    }
-
-    fn learn(&mut self, threads: &Threads, share: f64, random: &mut Stream) -> Result<Vec<(String, f64)>> {
+    fn learn(&mut self, threads: &Threads, share: f64, random: &mut Stream) -> Result<Figures> {
         let (rollout, settings) = (&self.rollout, &self.settings);
-        let scheduled = |[first, last]: [f64; 2]| first + (last - first) * share;
-        let rate = scheduled(settings.learning_rate);
+        let rate = settings.learning_rate.at(share);
         let mut order: Vec<_> = (0..rollout.real.len()).filter(|&sample| rollout.real[sample]).collect();
         let advantages = rollout.advantages(settings.discount, settings.gae_lambda);
         let returns: Vec<_> =
@@ -176,7 +179,7 @@ impl Ppo {
             rollout,
             advantages: standardise(advantages, &mut Normaliser::new(1)),
             targets: standardise(returns, &mut self.state.returns),
-            entropy: scheduled(settings.entropy) as f32,
+            entropy: settings.entropy.at(share) as f32,
         };
 
         // Resets leave a few samples out, so the rest are shared evenly between the minibatches.
@@ -190,20 +193,20 @@ impl Ppo {
                 shards.iter().for_each(|shard| (0..3).for_each(|figure| sums[figure] += shard.sums[figure]));
                 let (actor, critic): (Vec<_>, Vec<_>) = shards.into_iter().map(|shard| shard.gradients).unzip();
                 let mut finite = [false; 2];
-                let networks = [(&mut self.actor, actor), (&mut self.critic, critic)].into_iter().zip(&mut finite);
-                threads.for_each(networks, |((network, gradients), finite)| {
-                    *finite = network.descend(gradients, rate, settings.max_gradient);
+                let waits = self.actor.state.inherited && self.state.updates < HEAD_START;
+                let networks = [(&mut self.actor.network, actor, waits), (&mut self.critic, critic, false)];
+                threads.for_each(networks.into_iter().zip(&mut finite), |((network, gradients, waits), finite)| {
+                    *finite = waits || network.descend(gradients, rate, settings.max_gradient);
                 });
                 if finite.contains(&false) {
-                    return Err(Error::failed("training diverged; lower `ppo.learning_rate` and resume"));
+                    return Err(diverged(self.name()));
                 }
                 self.state.updates += 1;
+                self.actor.state.updates += u64::from(!waits);
             }
         }
-        let means = sums.map(|sum| sum / (order.len() * settings.epochs) as f64);
-        let figures =
-            ["ppo/kl", "ppo/noise", "ppo/value_loss"].into_iter().zip(means).chain([("ppo/learning_rate", rate)]);
-        Ok(figures.map(|(name, value)| (name.to_owned(), value)).collect())
+        let [kl, noise, loss] = sums.map(|sum| sum / (order.len() * settings.epochs) as f64);
+        Ok(figures([("ppo/kl", kl), ("ppo/noise", noise), ("ppo/value_loss", loss), ("ppo/learning_rate", rate)]))
     }
 
     /// The gradients of some of a minibatch's `total` samples.
@@ -215,22 +218,20 @@ impl Ppo {
         };
         let sum = |tensor: Matrix| f64::from(tensor.inner().sum().into_scalar::<f32>());
         let mean = |losses: Matrix| -> Tensor<1> { losses.sum() / total as f32 };
-        let (interface, clip) = (&self.state.interface, self.settings.clip);
-        let size = interface.observation_size();
+        let (size, actions, clip) = (self.actor.inputs(), self.actor.actions(), self.settings.clip);
         let inputs =
             Grid::from_rows(samples.iter().map(|&sample| &lesson.rollout.inputs[sample * size..][..size]), size);
         let mut sums = [0.0; 3];
 
-        let actor = self.actor.gradient(&inputs, |outputs| {
-            let (means, log_noise) = self.split(outputs);
+        let actor = self.actor.network.gradient(&inputs, |outputs| {
+            let (means, log_noise) = self.actor.split(outputs);
             let noise = log_noise.clone().exp();
-            let draws =
-                (pick(&lesson.rollout.actions, interface.actions.len()).autodiff() - means.clone()) / noise.clone();
+            let draws = (pick(&lesson.rollout.actions, actions).autodiff() - means.clone()) / noise.clone();
             let log_density = -(draws.clone() * draws * 0.5 + log_noise.clone()).sum_dim(1);
             let log_ratio = (log_density - pick(&lesson.rollout.log_densities, 1).autodiff()).clamp(-10.0, 2.0);
             let (ratio, advantages) = (log_ratio.clone().exp(), pick(&lesson.advantages, 1).autodiff());
             sums[0] = sum(ratio.clone().inner() - 1.0 - log_ratio.inner());
-            sums[1] = sum(noise) / interface.actions.len() as f64;
+            sums[1] = sum(noise) / actions as f64;
             let gain = (ratio.clone() * advantages.clone()).min_pair(ratio.clamp(1.0 - clip, 1.0 + clip) * advantages);
             let excess = relu(means.abs() - MEAN_LIMIT);
             mean(excess.clone() * excess * MEAN_PULL - log_noise * lesson.entropy) - mean(gain)
@@ -242,25 +243,5 @@ impl Ppo {
             mean(squares)
         });
         Shard { gradients: (actor, critic), sums }
-    }
-
-    pub(crate) fn tensors(&self) -> Tensors {
-        let mut tensors = Tensors::default();
-        self.actor.save("actor", &mut tensors);
-        self.critic.save("critic", &mut tensors);
-        tensors
-    }
-
-    /// Goes back to a checkpoint.
-    pub(crate) fn load(&mut self, state: State, mut tensors: Tensors) -> Result<()> {
-        state.interface.check_matches(&self.state.interface)?;
-        let (stored, wanted) = (&state.net.hidden, &self.state.net.hidden);
-        ensure!(stored == wanted, "its `net.hidden` is {stored:?}, which cannot change to {wanted:?}");
-        let columns = [state.inputs.columns(), state.returns.columns()];
-        ensure!(columns == [self.state.inputs.columns(), 1], "its normalisers do not fit its layout");
-        self.actor.load("actor", &mut tensors, state.updates)?;
-        self.critic.load("critic", &mut tensors, state.updates)?;
-        self.state = state;
-        Ok(())
     }
 }
