@@ -180,7 +180,7 @@ impl QrSac {
     fn drive(&mut self, arena: &mut dyn Arena, scaling: &Scaling, mut random: Stream) -> Result<()> {
         let (observations, size, entries) = (arena.observations().to_vec(), self.actor.inputs(), self.actor.actions());
         let fresh =
-            values(self.actor.draws(observations.len() / size, &mut random) * (1.0 - PERSISTENCE.powi(2)).sqrt());
+            values(self.actor.draws(observations.len() / size, &mut random) * (1.0 - PERSISTENCE * PERSISTENCE).sqrt());
         self.noise.iter_mut().zip(fresh).for_each(|(noise, fresh)| *noise = PERSISTENCE * *noise + fresh);
         let shards: Vec<_> =
             observations.chunks(SHARD_ROWS * size).zip(self.noise.chunks(SHARD_ROWS * entries)).collect();

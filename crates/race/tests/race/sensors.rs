@@ -127,7 +127,7 @@ fn a_neighbour_reads_the_same_in_a_corner_as_on_a_straight() {
         let (cars, width) = (trial.cars(0), Car::built_in("gt3").unwrap().width);
         let (gap, beside) = (cars[1].s - cars[0].s, (cars[1].offset - cars[0].offset) / width);
         let near = 1.0 - gap / 50.0;
-        let close = near / (1.0 + (gap / 10.04).powi(2));
+        let close = near / (1.0 + gap * gap / (10.04 * 10.04));
         assert_near(&trial.observations[..4], [near, close, near * beside, close * beside].map(f64::from), 1e-3);
         assert_near(&trial.observations[4..], [0.0; 20], 1e-3);
         trial.observations

@@ -175,7 +175,7 @@ fn only_the_car_at_fault_pays_the_unsporting_term_and_a_rear_end_costs_its_closi
         let contact = events.iter().find(|event| event.other.is_some()).unwrap();
         let steps = ((60.0 * contact.time_s).round() as usize).div_ceil(6);
         let terms = stage(&corridor(), &stunts, Rules::default(), steps).1.infos[0].reward_terms;
-        let rear_end = if is_rear_end { -(3.6 * contact.closing_speed).powi(2) } else { 0.0 };
+        let rear_end = if is_rear_end { -12.96 * contact.closing_speed * contact.closing_speed } else { 0.0 };
         assert_eq!((terms.contact, terms.unsporting), (-1.0, unsporting));
         assert!((terms.rear_end - rear_end).abs() < 0.01 && contact.closing_speed > 0.5, "{terms:?}");
     }
