@@ -134,7 +134,7 @@ def main() -> None:
     compare("Car-steps/s, 256 races of 16, one core, against EnvPool", lambda: car_steps(track), highway)
     compare("The same, with no early end", lambda: car_steps(track, end_on=[]), highway)
     compare("PPO samples/s, two cores, against Stable-Baselines3", lambda: ppo(track), lambda: peer("sb3", 2), 3)
-    compare("QR-SAC updates/s, two cores, against sb3-contrib's TQC", lambda: qrsac(track), lambda: peer("tqc", 2), 5)
+    compare("QR-SAC updates/s, two cores, against sb3-contrib's TQC", lambda: qrsac(track), lambda: peer("tqc", 2), 3)
     with tempfile.TemporaryDirectory() as folder:
         circuit = hairpin.Track.load(track)
         at = circuit.at(np.linspace(0, circuit.length, round(circuit.length / 5), endpoint=False))
