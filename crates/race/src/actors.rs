@@ -14,10 +14,10 @@ use crate::pack::{Pack, Runner};
 use crate::sensors::Sensors;
 use crate::{Course, ExtraAction, Race, Scenario, Seat};
 
-/// A governor closes the throttle over this last share of the speed that it allows.
+/// A governor closes the throttle over this share of the speed that it allows.
 const GOVERNOR_BAND: f32 = 0.02;
-/// Beyond that it brakes, by this much for each such band and at most by this much.
-const GOVERNOR_BRAKE: [f32; 2] = [0.2, 0.8];
+/// Beyond that speed it brakes, by this much for each such band and at most by this much.
+const GOVERNOR_BRAKE: [f32; 2] = [0.35, 0.9];
 
 /// One actor, with all the seats that it drives in a scenario.
 pub struct Role {
@@ -115,7 +115,7 @@ fn governed(command: Command, seat: &Seat, course: &Course, runner: &Runner, lan
     let allowed = allowed.max(seat.entry.car.length);
     let excess = (runner.body.own_velocity(lane)[0] / allowed - 1.0) / GOVERNOR_BAND;
     Command {
-        throttle: command.throttle.min(-excess),
+        throttle: command.throttle.min(0.5 - excess),
         brake: command.brake.max((excess * GOVERNOR_BRAKE[0]).min(GOVERNOR_BRAKE[1])),
         ..command
     }
