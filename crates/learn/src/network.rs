@@ -83,10 +83,14 @@ impl Network {
             return false;
         }
         let shrink = (longest / length).min(1.0);
-        for ((parameter, moments), part) in self.parameters.iter_mut().zip(&mut self.moments).zip(sum.iter().flatten())
-        {
-            let part = matrix(part.to_vec().into_iter().map(|slope| slope * shrink + TRACE).collect(), part.columns);
-            (*parameter, *moments) = self.adam.step(rate, parameter.clone(), part, moments.take());
+        // burn works in place on a tensor that has one owner.
+        let parameters = std::mem::take(&mut self.parameters);
+        for ((parameter, moments), part) in parameters.into_iter().zip(&mut self.moments).zip(sum.iter().flatten()) {
+            let mut slopes = Vec::with_capacity(part.rows * part.columns);
+            (0..part.rows).for_each(|row| slopes.extend(part.row(row).iter().map(|slope| slope * shrink + TRACE)));
+            let (stepped, kept) = self.adam.step(rate, parameter, matrix(slopes, part.columns), moments.take());
+            self.parameters.push(stepped);
+            *moments = kept;
         }
         self.layers = fused(&self.parameters);
         true

@@ -11,7 +11,7 @@ use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
 use hairpin_policy::{Policy, Scaling};
 use rand::seq::SliceRandom;
-use rollout::Rollout;
+use rollout::{LEAST_RETURN_SPREAD, Rollout};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use settings::PpoSettings;
@@ -29,7 +29,6 @@ const SHARD_ROWS: usize = 512;
 /// A mean may lie this far out, so that a noisy action can still be full throttle. Beyond it, it is pulled back.
 const MEAN_LIMIT: f32 = 1.5;
 const MEAN_PULL: f32 = 0.01;
-const LEAST_RETURN_SPREAD: f64 = 1e-6;
 /// The critic's updates before an inherited actor's first.
 const HEAD_START: u64 = 300;
 
@@ -55,7 +54,7 @@ struct State {
 /// What one round of learning trains on.
 struct Lesson<'a> {
     rollout: &'a Rollout,
-    /// Centred, and scaled to unit spread.
+    /// Centred, and scaled to unit spread, within each scenario.
     advantages: Vec<f32>,
     /// Returns, in the critic's units.
     targets: Vec<f32>,
@@ -79,7 +78,7 @@ impl Learner for Ppo {
         self.actor.notice(arena.observations());
         self.collect(arena, &random.named("actions"))?;
         self.state.env_steps += self.rollout.outcomes.len() as u64;
-        self.learn(arena.threads(), share, &mut random.named("order"))
+        self.learn(arena.threads(), &arena.scenarios(), share, &mut random.named("order"))
     }
 
     fn policy(&self) -> Result<Policy> {
@@ -163,22 +162,19 @@ impl Ppo {
         part
     }
 
-    fn learn(&mut self, threads: &Threads, share: f64, random: &mut Stream) -> Result<Figures> {
+    fn learn(&mut self, threads: &Threads, scenarios: &[usize], share: f64, random: &mut Stream) -> Result<Figures> {
         let (rollout, settings) = (&self.rollout, &self.settings);
         let rate = settings.learning_rate.at(share);
         let mut order: Vec<_> = (0..rollout.real.len()).filter(|&sample| rollout.real[sample]).collect();
         let advantages = rollout.advantages(settings.discount, settings.gae_lambda);
         let returns: Vec<_> =
             advantages.iter().zip(&rollout.values).map(|(advantage, value)| advantage + value).collect();
-        let standardise = |all: Vec<f32>, normaliser: &mut Normaliser| {
-            normaliser.update(&order.iter().map(|&sample| all[sample]).collect::<Vec<_>>());
-            let Scaling { mean, scale } = normaliser.scaling(LEAST_RETURN_SPREAD);
-            all.into_iter().map(|value| (value - mean[0]) * scale[0]).collect()
-        };
+        self.state.returns.update(&order.iter().map(|&sample| returns[sample]).collect::<Vec<_>>());
+        let Scaling { mean, scale } = self.state.returns.scaling(LEAST_RETURN_SPREAD);
         let lesson = Lesson {
             rollout,
-            advantages: standardise(advantages, &mut Normaliser::new(1)),
-            targets: standardise(returns, &mut self.state.returns),
+            advantages: rollout.standardise(advantages, scenarios),
+            targets: returns.into_iter().map(|value| (value - mean[0]) * scale[0]).collect(),
             entropy: settings.entropy.at(share) as f32,
         };
 

@@ -1,6 +1,11 @@
 //! Experience from a batch of environments, and the advantages that follow from it.
 
 use hairpin_env::Outcome;
+use hairpin_policy::Scaling;
+
+use crate::normaliser::Normaliser;
+
+pub const LEAST_RETURN_SPREAD: f64 = 1e-6;
 
 /// Each list runs step by step, and within a step environment by environment.
 #[derive(Default)]
@@ -43,11 +48,35 @@ impl Rollout {
         advantages.truncate(self.outcomes.len());
         advantages
     }
+
+    /// Centres and scales the advantages of each of the `scenarios`, which have so many environments, on their own.
+    /// Pooled, the penalties of driving in traffic would drown the small gains of pace in clear air.
+    pub fn standardise(&self, mut advantages: Vec<f32>, scenarios: &[usize]) -> Vec<f32> {
+        let mut first = 0;
+        for count in scenarios {
+            let steps = (first..self.real.len()).step_by(self.envs);
+            let samples = steps.flat_map(|start| start..start + count).filter(|&sample| self.real[sample]);
+            let mut normaliser = Normaliser::new(1);
+            normaliser.update(&samples.clone().map(|sample| advantages[sample]).collect::<Vec<_>>());
+            let Scaling { mean, scale } = normaliser.scaling(LEAST_RETURN_SPREAD);
+            samples.for_each(|sample| advantages[sample] = (advantages[sample] - mean[0]) * scale[0]);
+            first += count;
+        }
+        advantages
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_scenario_is_standardised_on_its_own_without_its_resets() {
+        let real = vec![true, true, true, true, false, false];
+        let rollout = Rollout { envs: 2, real, ..Rollout::default() };
+        let standard = rollout.standardise(vec![1.0, 100.0, 3.0, 500.0, 9.0, 9.0], &[1, 1]);
+        assert!(standard.iter().zip([-1.0, -1.0, 1.0, 1.0]).all(|(ours, wanted)| (ours - wanted).abs() < 1e-4));
+    }
 
     #[test]
     fn no_return_crosses_a_reset_and_only_a_time_limit_looks_beyond_the_end() {

@@ -78,8 +78,9 @@ impl Grid {
     }
 
     pub fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, columns: usize) -> Self {
-        let mut grid = Self::zeros(rows.len(), columns);
+        let mut grid = Self::stale(rows.len(), columns);
         for (blocks, row) in grid.blocks.chunks_mut(grid.stride).zip(rows) {
+            blocks[columns / WIDTH..].fill(Block::zeroed());
             bytemuck::cast_slice_mut(blocks)[..columns].copy_from_slice(row);
         }
         grid
