@@ -51,8 +51,14 @@ struct Lap<'a> {
 impl Profile {
     /// The fastest that a car with these limits can go through these places.
     pub fn new(places: &[Place], closed: bool, limits: &Limits) -> Self {
+        Self::capped(places, closed, limits, |_| f32::MAX)
+    }
+
+    /// Likewise, for a driver who keeps under a speed squared at each place's index.
+    pub fn capped(places: &[Place], closed: bool, limits: &Limits, cap: impl Fn(usize) -> f32) -> Self {
         let lap = Lap { places, closed, limits };
-        let cornering: Vec<f32> = places.iter().map(|place| limits.corner_limit(place).max(CRAWL)).collect();
+        let most = |(index, place)| limits.corner_limit(place).min(cap(index)).max(CRAWL);
+        let cornering: Vec<f32> = places.iter().enumerate().map(most).collect();
         let ceiling = lap.sweep(Sweep::Braking, cornering.clone());
         let mut reached = ceiling.clone();
         if !closed {

@@ -5,5 +5,5 @@ mod line;
 mod waypoints;
 
 pub use director::Script;
-pub use line::LineDriver;
+pub use line::{Habits, Intention, LineDriver, Persona};
 pub use waypoints::WaypointDriver;

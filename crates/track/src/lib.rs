@@ -21,5 +21,7 @@ mod track;
 
 pub use points::{Points, TrackOptions};
 pub use segments::{Segment, SegmentKind};
+#[doc(hidden)]
+pub use series::{Series, median, weight_for};
 pub use station::{Station, Surface, Verge};
 pub use track::Track;

@@ -154,7 +154,7 @@ impl Limits {
 
     /// The highest and lowest accelerations at a place, at this speed squared.
     #[inline]
-    pub(crate) fn accelerations(&self, place: &Place, squared: f32) -> [f32; 2] {
+    pub fn accelerations(&self, place: &Place, squared: f32) -> [f32; 2] {
         let load = (place.load(squared) + self.downforce * squared).max(0.01);
         let [driving, coasting, braking] =
             self.reach(load, place.lateral(squared) * self.steering_cost(place.curvature));

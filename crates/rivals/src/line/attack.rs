@@ -39,7 +39,7 @@ pub fn attack<S: Simd>(
     let reach = PULL_OUT_GAP + PERSISTENCE * outlook.weights[0].max(outlook.weights[1]);
     // A car far off the pace gives no tow, and may do anything.
     let warning = is_off_pace.select(WIDE_BERTH, PULL_OUT_TIME);
-    let is_close = other.gap.lt(reach * length + warning * other.closing.max(0.0));
+    let is_close = other.gap.lt(reach * length + warning * other.closing.max(0.0) + outlook.habits.following * theirs);
 
     let (mut merits, is_stopped) = ([theirs; 2], outlook.is_stopped(other));
     for (side, outward) in [(0, 1.0), (1, -1.0)] {

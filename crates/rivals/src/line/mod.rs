@@ -5,6 +5,8 @@
 //! safe to go and which lane keeps clear, `duel` and `errands` add what the driver wants, and `lane` moves it over.
 //! `control` steers and presses the pedals, and `recovery` takes over when the car is stuck.
 //!
+//! A `persona` bends the line and its speeds, a `repertoire` replaces them with a Drivatar's, and `habits` tune the traffic.
+//!
 //! Each step works on eight drivers of one race at once, so a choice is a mask and not a branch.
 
 mod attack;
@@ -12,12 +14,15 @@ mod control;
 mod duel;
 mod errands;
 mod field;
+mod habits;
 mod lane;
 mod memory;
 mod mood;
 mod neighbour;
+mod persona;
 mod plan;
 pub mod recovery;
+mod repertoire;
 pub mod routes;
 mod scan;
 mod speed;
@@ -30,10 +35,11 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use control::{Aim, Controller};
 use field::Field;
+pub use habits::Habits;
 use hairpin_base::simd::{Columns, LANES, Lanes, Simd, Wide, dispatch};
 use hairpin_base::{Result, ensure};
-use hairpin_env::driver::{Cars, Crew, Pilot, Presence, View};
-use hairpin_line::parts::{Corridor, Effort, Path};
+use hairpin_env::driver::{Briefs, Cars, Crew, Pilot, Presence, View};
+use hairpin_line::parts::{Corridor, Effort, Limits, Path};
 use hairpin_line::{RacingLine, reference_margin};
 use hairpin_race::{MAX_CARS, MAX_TRAFFIC};
 use hairpin_track::Track;
@@ -41,8 +47,11 @@ use hairpin_vehicle::{Car, TICK};
 use lane::Lane;
 use memory::Memory;
 use neighbour::{Outlook, load};
-use plan::Mark;
+pub use persona::Persona;
+use plan::{Mark, Plan};
 use recovery::{MANOEUVRE, Plight, WAYWARD};
+pub use repertoire::Intention;
+use repertoire::Repertoire;
 use routes::{Routes, Site};
 use tactics::Situation;
 use tracking::Tracking;
@@ -57,19 +66,67 @@ const STEERS_A_LOOK: u32 = 2;
 /// A civilian's share of a racer's speed in corners, and its speed limit in car lengths a second.
 const TOURING_TEMPO: f32 = 0.55;
 const TOURING_SPEED: f32 = 5.0;
+/// A plan that is under the limit would waste a tow, so its speed rises by this share of the drag that is saved.
+const TOW_GAIN: f32 = 0.15;
 const BLOCKS: usize = (MAX_CARS + MAX_TRAFFIC).div_ceil(LANES);
 
 /// Races on the racing line, with the skills that its seat has. Clones share their plans.
 #[derive(Clone, Debug)]
 pub struct LineDriver {
     craft: Arc<(Controller, Routes)>,
+    repertoire: Option<Arc<Repertoire>>,
     size: [f32; 2],
+    habits: Habits,
+    /// Whether its plan holds it back on the straights.
+    is_restrained: bool,
     is_civilian: bool,
 }
 
 impl LineDriver {
     /// A driver of this car on this track, where `reference` is their racing line.
     pub fn new(track: &Track, car: &Car, reference: &RacingLine) -> Result<Self> {
+        Self::styled(track, car, reference, &Persona::default())
+    }
+
+    /// Likewise, with a style of its own.
+    pub fn styled(track: &Track, car: &Car, reference: &RacingLine, persona: &Persona) -> Result<Self> {
+        let (controller, limits, path) = Self::best(track, car, reference)?;
+        let limits = persona.limits(&limits);
+        let routes = Routes::new(track, car, &persona.plan(track, car, path, &limits), &limits);
+        Ok(Self { is_restrained: persona.throttle < 1.0, ..Self::on(routes, controller, car) })
+    }
+
+    /// One that drives as near as it can to somebody's `usual` lap, and varies as their other `laps` do.
+    pub fn imitating(
+        track: &Track,
+        car: &Car,
+        reference: &RacingLine,
+        usual: &Intention,
+        laps: &[Intention],
+    ) -> Result<Self> {
+        let (controller, limits, path) = Self::best(track, car, reference)?;
+        let (repertoire, plan) = Repertoire::new(track, car, &limits, Plan::fastest(path, &limits).time(), usual, laps);
+        let driver = Self::on(Routes::new(track, car, &plan, &limits), controller, car);
+        Ok(Self { repertoire: Some(Arc::new(repertoire)), is_restrained: true, ..driver })
+    }
+
+    /// The skill at which one that imitates has its owner's pace.
+    pub fn own_skill(&self) -> Option<f32> {
+        self.repertoire.as_ref().map(|repertoire| repertoire.skill)
+    }
+
+    /// The same driver, with other ways in traffic.
+    pub fn with_habits(&self, habits: Habits) -> Self {
+        Self { habits, ..self.clone() }
+    }
+
+    fn on(routes: Routes, controller: Controller, car: &Car) -> Self {
+        let (craft, size) = (Arc::new((controller, routes)), [car.length, car.width]);
+        Self { craft, repertoire: None, size, habits: Habits::default(), is_restrained: false, is_civilian: false }
+    }
+
+    /// The controller, and the limits and line of the best driver that it can make.
+    fn best(track: &Track, car: &Car, reference: &RacingLine) -> Result<(Controller, Limits, Path)> {
         let end = reference.s().last().copied().unwrap_or_default();
         ensure!((track.length() - end).abs() < 1.01 * track.step(), "the racing line is not for {}", track.name());
         let controller = Controller::new(car);
@@ -84,8 +141,7 @@ impl LineDriver {
         } else {
             Path::new(track, reference.offset().to_vec())
         };
-        let craft = Arc::new((controller, Routes::new(track, car, path, &limits)));
-        Ok(Self { craft, size: [car.length, car.width], is_civilian: false })
+        Ok((controller, limits, path))
     }
 
     /// The same driver as traffic: it keeps to the right, and to a speed limit.
@@ -130,25 +186,51 @@ impl LineDriver {
         let (weights, nudge) = (memory.lane.weights(memory.mood.drift.load(simd)), memory.lane.nudge.load(simd));
         let (mark, mut condition) = (Mark::mixture(&site.marks, weights), briefs.condition);
         condition.grip = (speed::surface(me.offset.load(simd), &site.road, width) * condition.grip).store();
-        let racing =
-            speed::tempo(memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble), self.routes().braking_cost);
-        let tempo = if self.is_civilian { Wide::new(simd, TOURING_TEMPO) } else { racing };
-        let (allowance, tracking) =
+        let [tempo, braking_skill] = self.pace(simd, briefs, memory);
+        let (mut allowance, tracking) =
             (controller.allowance(&condition, mark.ceiling), Tracking::new(me, position, &mark));
+        if self.is_restrained {
+            let saved = (1.0 - condition.drag.load(simd)).max(0.0);
+            allowance = allowance * (1.0 + TOW_GAIN * saved * (site.road.clear - 0.5).clamp(0.0, 1.0));
+        }
+        let habits = &self.habits;
         let (routes, pace, [braking, wings]) = (self.routes(), tempo * allowance, controller.braking(simd, &condition));
-        let outlook =
-            Outlook { me, position, length, width, routes, site, weights, nudge, mark, tracking, pace, braking, wings };
+        let mut outlook = Outlook {
+            me,
+            position,
+            length,
+            width,
+            habits,
+            routes,
+            site,
+            weights,
+            nudge,
+            mark,
+            tracking,
+            pace,
+            braking,
+            wings,
+        };
         if let Some(field) = field {
             let (seconds, is_civilian) = (STEERS_A_LOOK as f32 * seconds, self.is_civilian);
+            // A repertoire has its own variety, which no director makes sloppier.
+            let steady = self.repertoire.as_ref().map(|_| Briefs { consistency: Lanes::splat(1.0), ..*briefs });
+            let briefs = steady.as_ref().unwrap_or(briefs);
             tactics::consider(&outlook, &Situation { view, field, seats, briefs, is_civilian, seconds }, memory);
         }
         memory.lane.advance(simd, seconds);
 
+        // Other cars were measured against its usual line, but it drives this lap's.
+        let own;
+        if let Some(repertoire) = &self.repertoire {
+            own = repertoire.site(view, me, seats.store(), site);
+            (outlook.site, outlook.mark) = (&own, Mark::mixture(&own.marks, weights));
+            outlook.tracking = Tracking::new(me, position, &outlook.mark);
+        }
         // Following only part of a nudge's motion keeps a sudden one from unsettling the car.
-        let tracking = tracking.beside(nudge, memory.lane.nudge_rate.load(simd) * 0.6);
-        let acceleration =
-            self.acceleration(&outlook, &tracking, [tempo, allowance], briefs.braking.load(simd), memory);
-        let aim = Aim { mark: &mark, support: site.road.support, tracking, condition, acceleration, tempo };
+        let tracking = outlook.tracking.beside(nudge, memory.lane.nudge_rate.load(simd) * 0.6);
+        let acceleration = self.acceleration(&outlook, &tracking, [tempo, allowance], braking_skill, memory);
+        let aim = Aim { mark: &outlook.mark, support: site.road.support, tracking, condition, acceleration, tempo };
         *commands = controller.command(me, &aim, &mut memory.effort);
         // A wheel that is turned in the air would throw the car on landing.
         commands.steer = me.airborne.load(simd).is(0.0).then(commands.steer).store();
@@ -161,6 +243,20 @@ impl LineDriver {
         let plight = Plight { astray: tracking.astray(Wide::new(simd, length)), is_wayward, is_eager };
         memory.trouble.recover(view, *block, &plight, seconds, commands);
         memory.keep_finite(simd);
+    }
+
+    /// Each driver's tempo, and its skill at braking. With a repertoire, the plans that are otherwise timid are bold.
+    #[inline(always)]
+    fn pace<S: Simd>(&self, simd: S, briefs: &Briefs, memory: &Memory) -> [Wide<S>; 2] {
+        let skill = memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble);
+        match &self.repertoire {
+            Some(repertoire) => {
+                let [tempo, boldness] = repertoire.pace(skill);
+                [tempo, 1.0 - boldness]
+            }
+            None if self.is_civilian => [Wide::new(simd, TOURING_TEMPO), briefs.braking.load(simd)],
+            None => [speed::tempo(skill, self.routes().braking_cost), briefs.braking.load(simd)],
+        }
     }
 
     /// The least of what the corners, the driver's top speed and the traffic allow.

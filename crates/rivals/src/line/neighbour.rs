@@ -4,6 +4,7 @@ use hairpin_base::simd::{Lanes, Mask, Simd, Wide};
 use hairpin_env::driver::{Cars, Presence};
 
 use super::field::Sightings;
+use super::habits::Habits;
 use super::plan::{Mark, mix};
 use super::routes::{Road, Routes, Site};
 use super::tracking::{Tracking, Vector, against, sign, unit};
@@ -18,6 +19,7 @@ pub struct Outlook<'a, S: Simd> {
     /// The car that they all have, in metres.
     pub length: f32,
     pub width: f32,
+    pub habits: &'a Habits,
     pub routes: &'a Routes,
     pub site: &'a Site<S>,
     /// How much of each lane their routes have, and how much further left they aim.

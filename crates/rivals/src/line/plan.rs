@@ -46,6 +46,33 @@ impl Plan {
         Self { profile: Profile::new(&path.places, path.closed, limits), path }
     }
 
+    /// One that also keeps under a `speed`, which is given for each share of the way round.
+    pub fn capped(path: Path, limits: &Limits, speed: impl Fn(f64) -> f32) -> Self {
+        let intervals = (path.xy.len() - usize::from(!path.closed)) as f64;
+        let cap = |index: usize| {
+            let speed = speed(index as f64 / intervals);
+            speed * speed
+        };
+        Self { profile: Profile::capped(&path.places, path.closed, limits, cap), path }
+    }
+
+    /// Seconds for a lap.
+    pub fn time(&self) -> f64 {
+        self.profile.time(&self.path.places)
+    }
+
+    /// The point that is nearest to a share of the way round.
+    pub fn nearest(&self, share: f64) -> usize {
+        self.point((share * (self.path.xy.len() - usize::from(!self.path.closed)) as f64).round() as usize, 0)
+    }
+
+    /// Another ceiling at a point: its share of this plan's speed, at `most`, and what it adds to the ceiling's rate.
+    pub fn beside(&self, index: usize, other: &[f32], most: f32) -> [f32; 2] {
+        let (here, ceiling) = (self.point(index, 0), &self.profile.ceiling);
+        let share = (other[here] / ceiling[here]).min(most);
+        [share.sqrt(), self.rate(index, other) - share * self.rate(index, ceiling)]
+    }
+
     /// The point that is `by` on from another.
     pub fn point(&self, index: usize, by: isize) -> usize {
         let (moved, count) = (index as isize + by, self.path.xy.len() as isize);

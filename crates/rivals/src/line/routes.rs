@@ -83,22 +83,29 @@ pub struct Glance {
 }
 
 impl Routes {
-    /// The plans of a driver with these limits whose own line is `path`.
-    pub fn new(track: &Track, car: &Car, path: Path, limits: &Limits) -> Self {
-        let [left, right] = [1.0, -1.0].map(|side| Plan::fastest(lane(track, car, side, limits), limits));
-        let line = Plan::fastest(path, limits);
-        let timid = Profile::new(&line.path.places, line.path.closed, &limits.less(0.0, [TIMIDITY; 2]));
-        let (count, ahead) = (line.path.xy.len(), straights(&line, &timid, limits));
+    /// The plans of a driver with these limits and this `line`. It is as far under the limit in the lanes as on that.
+    pub fn new(track: &Track, car: &Car, line: &Plan, limits: &Limits) -> Self {
+        let (places, closed) = (&line.path.places, line.path.closed);
+        let fastest = Profile::new(places, closed, limits).reached;
+        let restraint = |index: usize| (line.profile.reached[index] / fastest[index].max(1e-6)).sqrt();
+        let [left, right] = [1.0, -1.0].map(|side| {
+            let free = Plan::fastest(lane(track, car, side, limits), limits);
+            let most =
+                |share| free.profile.ceiling[free.nearest(share)].sqrt() * restraint(line.nearest(share)).max(0.2);
+            if fastest == line.profile.reached { free } else { Plan::capped(free.path.clone(), limits, most) }
+        });
+        let timid = limits.less(0.0, [TIMIDITY; 2]);
+        let timid = Profile::capped(places, closed, &timid, |index| line.profile.ceiling[index]);
+        let (count, ahead) = (line.path.xy.len(), straights(line, &timid, limits));
         let row = |index: usize| {
             let (here, stations) = (line.point(index, 0), track.stations());
-            let (station, ceiling) = (&stations[here * stations.len() / count], &line.profile.ceiling);
+            let station = &stations[here * stations.len() / count];
             let edges = [station.width_left as f32, -station.width_right as f32];
-            let share = (timid.ceiling[here] / ceiling[here]).min(1.0);
-            let rate = line.rate(index, &timid.ceiling) - share * line.rate(index, ceiling);
-            let marks: [Stored; 3] = [&line, &left, &right].map(|plan| plan.at(track, index as f64 * line.path.step));
+            let [share, rate] = line.beside(index, &timid.ceiling, 1.0);
+            let marks: [Stored; 3] = [line, &left, &right].map(|plan| plan.at(track, index as f64 * line.path.step));
             let road = [
                 [edges[0], edges[1], line.in_plan(index, &line.profile.reached), line.path.places[here].load[0]],
-                [share.sqrt(), rate, ahead[here][0], ahead[here][1]],
+                [share, rate, ahead[here][0], ahead[here][1]],
             ];
             std::array::from_fn(|quad| if quad < 9 { marks[quad / 3][quad % 3] } else { road[quad - 9] })
         };
@@ -108,7 +115,7 @@ impl Routes {
             rows: (0..intervals).step_by(STRIDE).chain([intervals]).map(row).collect(),
             rows_per_metre: 1.0 / (line.path.step * STRIDE as f64) as f32,
             last_stretch: STRIDE as f32 / (1 + (intervals - 1) % STRIDE) as f32,
-            braking_cost: (timid.time(&line.path.places) / line.profile.time(&line.path.places) - 1.0) as f32,
+            braking_cost: (timid.time(places) / line.time() - 1.0) as f32,
             origin: [start.x, start.y],
             lap: closed * track.length() as f32,
             per_lap: closed / track.length() as f32,

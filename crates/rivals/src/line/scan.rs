@@ -113,7 +113,8 @@ impl<S: Simd> Outlook<'_, S> {
         (advice, scan): (&mut Advice<S>, &mut Scan<S>),
     ) -> [u32; LANES] {
         let (speed, zero, is_seated) = (self.tracking.speed, Wide::new(seats.simd(), 0.0), seats.gt(-0.5));
-        let (s, sight, per_braking) = (zero + self.me.s, MIRRORS * self.length + 0.5 * speed, 0.5 / self.braking);
+        let (s, sight, per_braking) =
+            (zero + self.me.s, MIRRORS * self.length + (0.5 + self.habits.following) * speed, 0.5 / self.braking);
         let mut pressing = [zero; 2];
         for (seat, cars, place) in field.present() {
             let (number, theirs) = (Wide::new(zero.simd(), seat as f32), cars.speed[place].max(0.0));
@@ -123,7 +124,8 @@ impl<S: Simd> Outlook<'_, S> {
             let is_ahead = is_other & in_front & along.lt(sight + stopping);
             let is_behind = is_other & !in_front & along.gt(-MIRRORS * self.length);
             let closing = in_front.select(speed - theirs, theirs - speed).max(0.0);
-            let headway = in_front.then(stopping + (1.0 - cars.scripted[place]) * REACTION_TIME * speed);
+            let headway = in_front
+                .then(stopping + ((1.0 - cars.scripted[place]) * REACTION_TIME + self.habits.following) * speed);
             let reach = (PRESSING * self.length + 0.5 * cars.size[0][place]) + PRESSING_TIME * closing + headway;
             let is_master = intent.master.is(seat as f32);
             let is_pressing = (is_ahead | is_behind) & (along.abs().lt(reach) | is_master);

@@ -50,7 +50,8 @@ pub fn consider<S: Simd>(outlook: &Outlook<S>, situation: &Situation<S>, memory:
     let (&Situation { view, seats, briefs, seconds, .. }, simd) = (situation, outlook.pace.simd());
     let Memory { mood, duel, errands, lane, resolve, .. } = memory;
     mood.pass(seconds, seats, briefs, &resolve.has_company, &view.random);
-    let intent = duel.intent(briefs, mood, outlook.me.presence.load(simd).is(Presence::Racing), seats);
+    let chosen = outlook.habits.victims(view, outlook.routes, outlook.me.s.load(simd), seats);
+    let intent = duel.intent(briefs, mood, outlook.me.presence.load(simd).is(Presence::Racing), seats, chosen);
     let (mut advice, scan) = outlook.scan(situation.field, seats, &intent);
     duel.fight(outlook, situation, &scan, mood, &mut advice);
     if situation.is_civilian {

@@ -86,7 +86,7 @@ impl<S: Simd> Outlook<'_, S> {
         let blocked = (2.0 - 2.0 * other.beside.abs() / other.touching).clamp(0.0, 1.0);
         let spare = other.gap - HEADWAY_GAP * self.length - blocked * (self.length - theirs).max(0.0);
         // Gipps's safe speed allows for the car braking as hard as it can. That would spoil every run on a straight.
-        let headway = other.is_scripted.select(HEADWAY_TIME, REACTION_TIME);
+        let headway = other.is_scripted.select(HEADWAY_TIME, REACTION_TIME) + self.habits.following;
         let lag = headway * braking;
         let safe = (lag.squared() + theirs.squared() + 2.0 * braking * spare).max(0.0).sqrt() - lag;
         let run = theirs + (2.0 * RUN_UP * braking * (spare - headway * speed).max(0.0)).sqrt();

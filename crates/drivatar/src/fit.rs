@@ -1,0 +1,356 @@
+//! Learning from laps: a population at first, and then one driver a few laps at a time.
+
+use std::sync::Arc;
+
+use hairpin_base::{Context, Result, ensure, invalid};
+use hairpin_telemetry::Lap;
+use hairpin_track::Track;
+use hairpin_vehicle::Car;
+
+use crate::belief::LEAST_MISFIT;
+use crate::car::{self, Evidence};
+use crate::cells::{CHANNELS, LINE, add, difference, mean, square};
+use crate::circuit::{Circuit, Placed, group};
+use crate::drivatar::Visit;
+use crate::head::{Head, Lesson};
+use crate::network::Network;
+use crate::record::{Record, Scatter};
+use crate::setting::{MISFIT, Setting};
+use crate::{Drivatar, LeftOut, file, screen, traits};
+
+/// The most laps that are listed as left out, the most friends, and the most characters in a name.
+pub const MOST_LEFT_OUT: usize = 100;
+pub const MOST_FRIENDS: usize = 100;
+pub const LONGEST_NAME: usize = 100;
+/// Laps on other circuits after which one teaches half as much.
+const HALF_LIFE: f64 = 60.0;
+/// The network errs this many times more on a new circuit than on those that it was fitted to.
+const NOVELTY: f64 = 1.4;
+/// Drivers of unknown cars share one if their paces are within this share.
+const SAME_CAR: f64 = 0.12;
+/// The most circuits that a car is estimated from.
+const ESTIMATED_FROM: usize = 3;
+
+/// What the laps do not say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The track that all the laps are of. The default is each lap's own, or one built from the laps.
+    pub track: Option<Track>,
+    /// The car that they were driven in. The default is their own, or an estimate.
+    pub car: Option<Car>,
+    /// The names of the Drivatars against which contact habits are repeated.
+    pub friends: Vec<String>,
+}
+
+impl Drivatar {
+    /// Fits one driver's laps, which are oldest first.
+    pub fn fit(name: &str, laps: &[Lap], options: &FitOptions) -> Result<Self> {
+        Ok(Self::fit_many(&[(name, laps)], options)?.remove(0))
+    }
+
+    /// Fits several drivers, who share a prior if they share a car. Each is then better known than from its laps alone.
+    pub fn fit_many(drivers: &[(&str, &[Lap])], options: &FitOptions) -> Result<Vec<Self>> {
+        ensure!(!drivers.is_empty(), "there are no drivers");
+        let blank = |&(name, laps): &(&str, &[Lap])| Self::blank(name, laps, options).within(name);
+        let mut field = drivers.iter().map(blank).collect::<Result<Vec<_>>>()?;
+        let (laps, mut circuits) = (drivers.iter().flat_map(|(_, laps)| *laps).collect::<Vec<_>>(), Vec::new());
+        let mut placed = group(&laps, &mut circuits, options.track.as_ref(), &field[0].car)?.into_iter();
+        for (driver, (name, laps)) in field.iter_mut().zip(drivers) {
+            let left_out =
+                driver.take(laps, placed.by_ref().take(laps.len()).collect(), &circuits, options.car.is_some());
+            let reasons: Vec<_> = left_out.iter().take(3).map(|lap| format!("{}: {}", lap.lap, lap.reason)).collect();
+            ensure!(!driver.visits.is_empty(), "{name}: no lap is fit to learn from ({})", reasons.join("; "));
+        }
+        let mut rest: Vec<_> = field.iter_mut().collect();
+        while !rest.is_empty() {
+            let mut class;
+            (class, rest) = first_class(rest)?;
+            fit_class(&mut class)?;
+        }
+        Ok(field)
+    }
+
+    /// Learns from more laps, and gives those that it left out. With a `track`, they are all of that.
+    pub fn update(&mut self, laps: &[Lap], track: Option<&Track>) -> Result<Vec<LeftOut>> {
+        let (mut next, mut circuits) =
+            (self.clone(), self.visits.iter().map(|visit| Arc::clone(&visit.circuit)).collect());
+        let placed = group(&laps.iter().collect::<Vec<_>>(), &mut circuits, track, &self.car)?;
+        let left_out = next.take(laps, placed, &circuits, false);
+        let leads = |visit: &Visit| {
+            visit.setting.cells.log_time(&visit.record.present(visit.setting.cells))
+                < visit.setting.cells.log_time(&visit.setting.reference)
+        };
+        if next.is_car_estimated && next.visits.last().is_some_and(leads) {
+            next.change_car(car::estimate(&evidence([&next]), &next.car)?);
+        }
+        next.settle();
+        *self = next;
+        Ok(left_out)
+    }
+
+    fn blank(name: &str, laps: &[Lap], options: &FitOptions) -> Result<Self> {
+        check_names(name, &options.friends)?;
+        let typical = laps.get(laps.len() / 2).ok_or_else(|| invalid!("there are no laps"))?;
+        let known = options.car.clone().or_else(|| laps.iter().rev().find_map(|lap| lap.provenance().car.clone()));
+        Ok(Self {
+            name: name.into(),
+            friends: options.friends.clone(),
+            is_car_estimated: known.is_none(),
+            car: known.map_or_else(|| car::likely(typical), Ok)?,
+            network: Network::prior(),
+            prior: Head::prior(),
+            head: Head::prior(),
+            misfit: MISFIT,
+            visits: Vec::new(),
+            conduct: Default::default(),
+            counts: [0; 2],
+            left_out: Vec::new(),
+            ready: Arc::default(),
+        })
+    }
+
+    /// Screens laps that have been `placed` on the `circuits`, and takes the good ones into its records.
+    fn take(
+        &mut self,
+        laps: &[Lap],
+        mut placed: Vec<Placed>,
+        circuits: &[Arc<Circuit>],
+        is_car_given: bool,
+    ) -> Vec<LeftOut> {
+        for (lap, placed) in laps.iter().zip(&mut placed) {
+            // Contact spoils a lap's speeds, and is the very thing that shows its conduct.
+            let conduct = lap.provenance().conduct.filter(traits::is_sound);
+            self.conduct = conduct.map_or(self.conduct, |new| traits::combined(&self.conduct, &new));
+            if let Some(other) = lap
+                .provenance()
+                .car
+                .as_ref()
+                .filter(|other| **other != self.car && !is_car_given && !self.is_car_estimated)
+            {
+                *placed = Err(format!("driven in another car, the {}", other.name));
+            }
+        }
+        let mut latest = Vec::new();
+        for (number, circuit) in circuits.iter().enumerate() {
+            let on_it = placed.iter().enumerate().filter_map(|(lap, at)| {
+                at.as_ref().ok().filter(|at| at.0 == number).map(|at| (lap, (&laps[lap], at.1)))
+            });
+            let (indices, on_it): (Vec<_>, Vec<_>) = on_it.unzip();
+            let Some(&last) = indices.last() else { continue };
+            let known = self.visits.iter().position(|visit| Arc::ptr_eq(&visit.circuit, circuit));
+            let mut visit = known.map_or_else(|| Visit::new(circuit, &self.car), |index| self.visits.remove(index));
+            let verdicts = screen::admit(&mut visit, &on_it, &self.car, !self.is_car_estimated);
+            verdicts
+                .into_iter()
+                .zip(indices)
+                .filter_map(|(verdict, lap)| Some((verdict.err()?, lap)))
+                .for_each(|(reason, lap)| placed[lap] = Err(reason));
+            latest.extend((visit.record.laps > 0).then_some((last, visit)));
+        }
+        for (last, visit) in latest {
+            self.visits.push(Visit { last_seen: self.counts[1] + placed[..=last].iter().flatten().count(), ..visit });
+        }
+        self.visits.sort_by_key(|visit| visit.last_seen);
+
+        let left_out = placed.iter().zip(laps).zip(self.counts[0]..).filter_map(|((placed, lap), index)| {
+            let lap = if lap.name().is_empty() { format!("lap {}", index + 1) } else { clipped(lap.name()) };
+            Some(LeftOut { index, lap, reason: placed.as_ref().err()?.chars().take(2 * LONGEST_NAME).collect() })
+        });
+        let left_out: Vec<_> = left_out.collect();
+        self.counts = [self.counts[0] + laps.len(), self.counts[1] + laps.len() - left_out.len()];
+        self.left_out.extend(left_out.iter().cloned());
+        self.left_out.drain(..self.left_out.len().saturating_sub(MOST_LEFT_OUT));
+        left_out
+    }
+
+    fn change_car(&mut self, car: Car) {
+        self.visits.iter_mut().for_each(|visit| visit.setting = Arc::new(Setting::new(&visit.circuit, &car)));
+        (self.car, self.ready) = (car, Arc::default());
+    }
+
+    /// Fits into a file, and fits its head. A circuit that there is no room for is forgotten, but not what it taught.
+    fn settle(&mut self) {
+        let rank = loop {
+            match file::rank_that_fits(&self.visits) {
+                None if self.visits.len() > 1 => {
+                    self.prior = self.prior.taught(&[self.lesson(&self.visits[0], self.misfit)])
+                }
+                rank => break rank.unwrap_or(0),
+            }
+            self.visits.remove(0);
+        };
+        self.visits.iter_mut().for_each(|visit| visit.record.settle(rank, &visit.setting));
+        let mut lessons: Vec<_> =
+            self.visits.iter().map(|visit| self.lesson(visit, MISFIT.map(|size| 0.5 * size))).collect();
+        let first = misfit(&self.prior.taught(&lessons), &lessons);
+        lessons.iter_mut().zip(&self.visits).for_each(|(lesson, visit)| lesson.noise = noise(visit, first));
+        let head = self.prior.taught(&lessons);
+        lessons
+            .iter_mut()
+            .zip(&self.visits)
+            .for_each(|(lesson, visit)| add(&mut lesson.departure, &visit.record.common, 1.0));
+        (self.misfit, self.head) = (misfit(&head, &lessons).map(|size| NOVELTY * size), head);
+    }
+
+    fn lesson<'a>(&self, visit: &'a Visit, misfit: [f64; CHANNELS]) -> Lesson<'a> {
+        let (setting, record) = (&*visit.setting, &visit.record);
+        let lap = record.present(setting.cells);
+        Lesson {
+            setting,
+            basis: self.network.basis(setting),
+            departure: difference(&difference(&lap, &setting.reference), &record.common),
+            noise: noise(visit, misfit),
+            has: visit.teaches(),
+            seconds: setting.cells.seconds(&lap),
+            weight: libm::exp2(-(self.counts[1].saturating_sub(visit.last_seen) as f64) / HALF_LIFE),
+        }
+    }
+}
+
+impl Visit {
+    pub fn new(circuit: &Arc<Circuit>, car: &Car) -> Self {
+        let (setting, record) = (Arc::new(Setting::new(circuit, car)), Record::new(circuit.cells));
+        Self { circuit: Arc::clone(circuit), setting, record, last_seen: 0 }
+    }
+
+    /// The channels in which it shows a style. Without real edges, the spine is the driver's own line.
+    fn teaches(&self) -> [bool; CHANNELS] {
+        std::array::from_fn(|channel| self.record.weights[channel] > 0.0 && (channel != LINE || self.circuit.has_edges))
+    }
+}
+
+pub fn check_names(name: &str, friends: &[String]) -> Result<()> {
+    ensure!(friends.len() <= MOST_FRIENDS, "a Drivatar can have {MOST_FRIENDS} friends at most");
+    for name in friends.iter().map(String::as_str).chain([name]) {
+        let is_plain = !name.trim().is_empty() && !name.contains(char::is_control);
+        ensure!(
+            is_plain && name.chars().count() <= LONGEST_NAME,
+            "a name must be 1 to {LONGEST_NAME} characters on one line"
+        );
+    }
+    Ok(())
+}
+
+/// The end of a name, if it is long.
+fn clipped(name: &str) -> String {
+    name.chars().skip(name.chars().count().saturating_sub(LONGEST_NAME)).collect()
+}
+
+/// The deviation of the error in a visit's mean, as a network with this `misfit` sees it.
+fn noise(Visit { setting, record, .. }: &Visit, misfit: [f64; CHANNELS]) -> Vec<f64> {
+    let parts = record.pooled.variances(setting).into_iter().zip(setting.sized(misfit)).enumerate();
+    parts
+        .map(|(index, (laps, misfit))| {
+            (laps / record.weights[index / setting.cells.count].max(1.0) + square(misfit)).sqrt()
+        })
+        .collect()
+}
+
+/// The size of a head's errors in each channel; or what is expected, where no lesson has that channel.
+fn misfit(head: &Head, lessons: &[Lesson]) -> [f64; CHANNELS] {
+    let errors = |lesson: &Lesson| {
+        lesson.setting.sizes(&difference(&lesson.departure, &head.departure(lesson.setting, &lesson.basis)))
+    };
+    let sizes: Vec<_> = lessons.iter().map(|lesson| (errors(lesson), lesson.has)).collect();
+    std::array::from_fn(|channel| {
+        let known: Vec<_> =
+            sizes.iter().filter(|(_, has)| has[channel]).map(|(sizes, _)| square(sizes[channel])).collect();
+        if known.is_empty() {
+            MISFIT[channel] / NOVELTY
+        } else {
+            mean(known).sqrt().max(LEAST_MISFIT * MISFIT[channel])
+        }
+    })
+}
+
+/// Each circuit that any of some drivers has driven, with their mean lap as its record, and how many have been there.
+fn population<'a>(drivers: impl IntoIterator<Item = &'a Drivatar>) -> Vec<(Visit, Vec<&'a Visit>)> {
+    let mut circuits: Vec<(Visit, Vec<&Visit>)> = Vec::new();
+    for visit in drivers.into_iter().flat_map(|driver| &driver.visits) {
+        match circuits.iter_mut().find(|(all, _)| Arc::ptr_eq(&all.circuit, &visit.circuit)) {
+            Some((_, visits)) => visits.push(visit),
+            None => circuits.push((Visit { record: Record::new(visit.circuit.cells), ..visit.clone() }, vec![visit])),
+        }
+    }
+    for (all, visits) in &mut circuits {
+        let count = all.circuit.cells.count;
+        for visit in visits {
+            let (lap, weights) =
+                (visit.record.present(all.circuit.cells), visit.record.weights.map(|laps| laps / (laps + 1.0)));
+            add(&mut all.record.weights, &weights, 1.0);
+            for (index, mean) in all.record.mean.iter_mut().enumerate() {
+                *mean += (lap[index] - *mean) * weights[index / count] / all.record.weights[index / count].max(1e-9);
+            }
+        }
+    }
+    circuits
+}
+
+fn evidence<'a>(drivers: impl IntoIterator<Item = &'a Drivatar>) -> Vec<Evidence<'a>> {
+    let circuits = population(drivers).into_iter().rev().take(ESTIMATED_FROM);
+    circuits.map(|(all, visits)| (&*visits[0].circuit, all.record.mean)).collect()
+}
+
+/// Parts the drivers whose car is the first one's from the rest.
+fn first_class(drivers: Vec<&mut Drivatar>) -> Result<(Vec<&mut Drivatar>, Vec<&mut Drivatar>)> {
+    let (is_estimated, mut car) = (drivers[0].is_car_estimated, drivers[0].car.clone());
+    if !is_estimated {
+        return Ok(drivers.into_iter().partition(|driver| !driver.is_car_estimated && driver.car == car));
+    }
+    let size = car.length;
+    if drivers.len() > 1 {
+        car = car::estimate(&evidence([&*drivers[0]]), &car)?;
+    }
+    let lead = |driver: &Drivatar| car::lead(&car, &evidence([driver]));
+    let first = lead(drivers[0]);
+    Ok(drivers.into_iter().partition(|driver| {
+        driver.is_car_estimated && driver.car.length == size && (lead(driver) - first).abs() < SAME_CAR
+    }))
+}
+
+/// Finds what drivers of one car have in common, and then each one's head.
+fn fit_class(class: &mut [&mut Drivatar]) -> Result<()> {
+    if class[0].is_car_estimated {
+        let car = car::estimate(&evidence(class.iter().map(|driver| &**driver)), &class[0].car)?;
+        class.iter_mut().for_each(|driver| driver.change_car(car.clone()));
+    }
+    let (mut everyone, mut drivers) = (Drivatar { visits: Vec::new(), counts: [0; 2], ..class[0].clone() }, Vec::new());
+    for (mut all, visits) in population(class.iter().map(|driver| &**driver)) {
+        all.record.pooled = Scatter::pool(visits.iter().map(|visit| &visit.record.pooled), &all.setting);
+        all.record.weights =
+            std::array::from_fn(|channel| visits.iter().map(|visit| visit.record.weights[channel]).sum());
+        everyone.visits.push(all);
+        drivers.push(visits.len() as f64);
+    }
+    let examples = everyone
+        .visits
+        .iter()
+        .map(|all| (&*all.setting, difference(&all.record.mean, &all.setting.reference), all.teaches()));
+    everyone.network = Network::learn(&examples.collect::<Vec<_>>());
+    if class.len() > 1 {
+        let lessons: Vec<_> =
+            everyone.visits.iter().map(|all| everyone.lesson(all, MISFIT.map(|size| 0.3 * size))).collect();
+        everyone.head = everyone.prior.taught(&lessons);
+        everyone.prior = everyone.head.member();
+    }
+    let ready = Arc::default();
+    for driver in class {
+        (driver.network, driver.prior, driver.ready) =
+            (everyone.network.clone(), everyone.prior.clone(), Arc::clone(&ready));
+        for visit in &mut driver.visits {
+            let mut circuits = everyone.visits.iter().zip(&drivers);
+            let Some((all, drivers)) = circuits.find(|(all, _)| Arc::ptr_eq(&all.circuit, &visit.circuit)) else {
+                continue;
+            };
+            let (count, has) = (all.circuit.cells.count, all.teaches());
+            let errors = difference(&all.record.mean, &everyone.style(&all.setting)).into_iter().enumerate();
+            // What one driver does there is not yet what everyone does.
+            visit.record.common =
+                errors.map(|(index, error)| f64::from(has[index / count]) * error * (1.0 - 1.0 / drivers)).collect();
+            visit.record.pooled = all.record.pooled.clone();
+        }
+        driver.settle();
+    }
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! Which laps are fit to learn from. Each test gives its reason in words.
+
+use hairpin_line::parts::Limits;
+use hairpin_telemetry::Lap;
+use hairpin_vehicle::Car;
+
+use crate::cells::{LINE, SPEED, difference, quantile};
+use crate::circuit::Placement;
+use crate::drivatar::Visit;
+use crate::trace::Trace;
+
+/// The shares of a lap that a dropout and a leap may be, and by which its speeds may miss its length.
+const DROPOUT: f64 = 0.06;
+const LEAP: f64 = 0.02;
+const LENGTH_ERROR: f64 = 0.1;
+/// M/s that no car reaches.
+const FASTEST: f64 = 150.0;
+/// The share by which a lap may beat its car's reference: where the track's edges are known, and where they are not.
+const BEYOND_REFERENCE: [f64; 2] = [0.04, 0.1];
+/// The share by which its top speed may exceed the driver's usual, where the car is not known. A tow gives half of it.
+const BEYOND_TOP_SPEED: f64 = 0.1;
+/// A lap is crawling if it takes this share longer than usual, or is anywhere under this share of its usual speed.
+const CRAWLING: f64 = 0.1;
+const SPUN: f64 = 0.68;
+/// With nothing to compare it to, under this share of its own median speed.
+const STOPPED: f64 = 0.09;
+/// Car widths beyond an edge that are a cut: for a lap in the track's own axes, and for one that was laid on it.
+const CUT: [f64; 2] = [0.9, 3.0];
+
+type Verdict = Result<(), String>;
+
+/// Takes the good ones of some laps into a visit, oldest first, and gives a verdict on each. `is_known` says whether the
+/// `car` is really theirs.
+pub fn admit(visit: &mut Visit, laps: &[(&Lap, Placement)], car: &Car, is_known: bool) -> Vec<Verdict> {
+    let cells = visit.circuit.cells;
+    let mut traces: Vec<_> = laps.iter().map(|(lap, placement)| Trace::new(lap, &visit.circuit, placement)).collect();
+    let top_speed = is_known.then(|| f64::from(Limits::of(car).top_speed()));
+    let alone = |((lap, _), trace): (&(&Lap, Placement), &Trace)| {
+        sound(lap, trace, visit, car).and_then(|()| possible(trace, visit, car, top_speed))
+    };
+    let mut verdicts: Vec<_> = laps.iter().zip(&traces).map(alone).collect();
+
+    let is_standing =
+        |lap: &Lap| cells.closed && lap.samples().speed[0] < 0.3 * lap.samples().speed[lap.samples().speed.len() - 1];
+    let has_flying = visit.record.laps > 0
+        || laps.iter().zip(&verdicts).any(|((lap, _), verdict)| verdict.is_ok() && !is_standing(lap));
+    for index in (0..laps.len()).filter(|&index| is_standing(laps[index].0)) {
+        match has_flying {
+            true => verdicts[index] = verdicts[index].clone().and(Err("standing start".into())),
+            false => traces[index].fly(cells),
+        }
+    }
+
+    let sound: Vec<_> = (0..laps.len()).filter(|&index| verdicts[index].is_ok()).collect();
+    let times: Vec<_> = sound.iter().map(|&index| cells.log_time(&traces[index].values)).collect();
+    let first = sound.iter().take(9).map(|&index| cells.channel(&traces[index].values, SPEED));
+    let first: Vec<_> =
+        first.chain(std::iter::repeat_n(cells.channel(&visit.record.mean, SPEED), visit.record.laps.min(3))).collect();
+    // A mistake only ever slows a car, so of two laps the faster is believed.
+    let opening: Vec<_> = (0..cells.count).map(|cell| quantile(first.iter().map(|lap| lap[cell]), 0.55)).collect();
+    for (place, &index) in sound.iter().enumerate() {
+        let usual =
+            if visit.record.laps < 5 { opening.clone() } else { cells.channel(&visit.record.mean, SPEED).to_vec() };
+        verdicts[index] =
+            typical(&traces[index], visit, &usual, is_known).and_then(|()| in_character(visit, &times[place..]));
+        if verdicts[index].is_ok() {
+            visit.record.absorb(&traces[index], &visit.setting);
+        }
+    }
+    verdicts
+}
+
+/// Whether a lap is whole, on the track, and agrees with itself.
+fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
+    let (circuit, samples, cells) = (&visit.circuit, lap.samples(), visit.circuit.cells);
+    if lap.provenance().spoiled {
+        return Err("it left the course or touched a wall".into());
+    }
+    let beyond = cells.channel(&trace.values, LINE).iter().enumerate().map(|(cell, &offset)| {
+        let at = circuit.track.at(cells.middle(cell));
+        ((offset - at.width_left).max(-offset - at.width_right), cell, offset * at.curvature > 0.0)
+    });
+    let (metres, cell, is_inside) = beyond.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let gap = samples.time.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
+    let (driven, ratio) = (lap.distances(), lap.length() / cells.length);
+    let is_under_way = |index: &usize| (0.03..0.97).contains(&(driven[*index] / lap.length()));
+    let usual = quantile(samples.speed.iter().copied(), 0.5).max(quantile(samples.speed.iter().copied(), 0.9) * 0.5);
+    let stop = (0..driven.len()).filter(is_under_way).find(|&index| samples.speed[index] < STOPPED * usual);
+    if gap > DROPOUT * lap.duration() && samples.time.len() > 100 {
+        Err(format!("dropout: {gap:.1} s of it are missing"))
+    } else if let Some(index) = stop.filter(|_| cells.closed) {
+        Err(format!("spin or stop at {:.0} m", (trace.start + driven[index] / ratio).rem_euclid(cells.length)))
+    } else if metres > f64::from(car.width) * CUT[usize::from(!(trace.is_exact && circuit.has_edges))] {
+        Err(format!(
+            "{}: {metres:.0} m beyond the edge at {:.0} m",
+            if is_inside { "cut" } else { "off the track" },
+            cells.middle(cell)
+        ))
+    } else if (ratio - 1.0).abs() > LENGTH_ERROR {
+        Err(format!(
+            "impossible: its speeds add up to {:.0} m on a lap of {:.0} m; speed is in m/s, and x and y in metres",
+            lap.length(),
+            cells.length
+        ))
+    } else if trace.leap[0] > LEAP * cells.length + 0.5 * circuit.tolerance() {
+        Err(format!("cut or jump: it gains {:.0} m at {:.0} m", trace.leap[0], trace.leap[1]))
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether any car could have driven it; or this one, if it is known and so has a `top_speed`.
+fn possible(trace: &Trace, visit: &Visit, car: &Car, top_speed: Option<f64>) -> Verdict {
+    let cells = visit.circuit.cells;
+    let fastest = libm::exp(quantile(cells.channel(&trace.values, SPEED).iter().copied(), 1.0));
+    let [time, best] = [&trace.values, &visit.setting.reference].map(|lap| libm::exp(cells.log_time(lap)));
+    if fastest > top_speed.map_or(FASTEST, |top| 1.08 * top) {
+        let what = if top_speed.is_some() { format!("the {}", car.name) } else { "any car".into() };
+        Err(format!("impossible: {:.0} km/h is beyond {what}", 3.6 * fastest))
+    } else if top_speed.is_some()
+        && cells.closed
+        && time < best * (1.0 - BEYOND_REFERENCE[usize::from(!visit.circuit.has_edges)])
+    {
+        Err(format!("impossible: {time:.1} s, where the {} needs {best:.1} s", car.name))
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether its speeds are anything like the driver's `usual`.
+fn typical(trace: &Trace, visit: &Visit, usual: &[f64], is_car_known: bool) -> Verdict {
+    let (cells, speeds) = (visit.circuit.cells, visit.circuit.cells.channel(&trace.values, SPEED));
+    let gains = difference(speeds, usual);
+    // A stage may begin and end at rest, and not always in the same place.
+    let ends = if cells.closed { 0 } else { cells.count / 20 };
+    let worst = (ends..cells.count - ends).min_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0);
+    let share = libm::exp(gains[worst] - quantile(gains.iter().copied(), 0.5));
+    let [top, usual_top] = [speeds, usual].map(|speeds| libm::exp(quantile(speeds.iter().copied(), 0.98)));
+    if share < SPUN {
+        Err(format!(
+            "spin or crawl at {:.0} m: {:.0}% of the usual speed",
+            cells.middle(worst),
+            100.0 * libm::exp(gains[worst])
+        ))
+    } else if !is_car_known && top > (1.0 + BEYOND_TOP_SPEED) * usual_top {
+        Err(format!("impossible: {:.0} km/h, where its car reaches {:.0} km/h", 3.6 * top, 3.6 * usual_top))
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether the first of some lap times is in keeping with the driver's pace, or proves a new one.
+fn in_character(visit: &mut Visit, times: &[f64]) -> Verdict {
+    let Some([usual, leeway]) = visit.record.pace.expectation(times) else { return Ok(()) };
+    let (change, percent) = (times[0] - usual, 100.0 * libm::expm1(times[0] - usual).abs());
+    if change > CRAWLING {
+        Err(format!("crawling: {percent:.0}% slower than usual"))
+    } else if change.abs() > leeway && !visit.record.pace.proves(times[0]) {
+        Err(format!(
+            "out of character: {percent:.1}% {} than usual; three in a row would count",
+            if change > 0.0 { "slower" } else { "faster" }
+        ))
+    } else {
+        Ok(())
+    }
+}
