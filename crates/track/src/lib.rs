@@ -20,6 +20,8 @@ mod survey;
 mod track;
 
 pub use points::{Points, TrackOptions};
+#[doc(hidden)]
+pub use read::globe::{Fix, flattened};
 pub use segments::{Segment, SegmentKind};
 pub use station::{Station, Surface, Verge};
 pub use track::Track;

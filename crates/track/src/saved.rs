@@ -20,6 +20,12 @@ const SURFACES: [(&str, Surface); 4] =
 impl Track {
     /// Writes a CSV file, whole or not at all, that [`load`](Self::load) reads back bit for bit.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::write(path.as_ref(), self.saved_text().as_bytes())
+    }
+
+    /// What [`save`](Self::save) writes.
+    #[doc(hidden)]
+    pub fn saved_text(&self) -> String {
         let (name, closed, step) = (self.name().replace(char::is_control, " "), self.is_closed(), self.step());
         let mut text = format!("# hairpin-track: {VERSION}\n# name: {name}\n# closed: {closed}\n# step: {step}\n");
         text += &format!("# fingerprint: {:016x}\n# {HEADER}\n", self.fingerprint());
@@ -34,7 +40,16 @@ impl Track {
             text.pop();
             text.push('\n');
         }
-        files::write(path.as_ref(), text.as_bytes())
+        text
+    }
+
+    /// The track whose [`saved_text`](Self::saved_text) this is. The text may have lost marks from its `name`.
+    #[doc(hidden)]
+    pub fn from_saved_text(name: &str, text: &str) -> Result<Self> {
+        let track = restore(&Table::parse(text)?, &TrackOptions::default())?;
+        let track = track.ok_or_else(|| invalid!("the track `{name}` is not as it was saved"))?;
+        let renamed = || Self::new(name, track.stations().to_vec(), track.step(), track.is_closed());
+        Ok(if track.name() == name { track.clone() } else { renamed() })
     }
 }
 

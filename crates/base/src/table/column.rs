@@ -19,7 +19,8 @@ pub struct Column {
 }
 
 impl Column {
-    pub(super) fn new(name: &str) -> Self {
+    /// What the heading `name` says.
+    pub fn new(name: &str) -> Self {
         let lower = name.to_lowercase();
         let (stem, unit) = split_unit(&lower);
         let key = stem.chars().filter(|letter| letter.is_alphanumeric()).collect();

@@ -2,7 +2,7 @@
 
 mod assetto;
 mod columns;
-mod globe;
+pub mod globe;
 mod gpx;
 mod json;
 mod table;
