@@ -20,6 +20,8 @@ mod survey;
 mod track;
 
 pub use points::{Points, TrackOptions};
+#[doc(hidden)]
+pub use read::globe::{Fix, flattened};
 pub use segments::{Segment, SegmentKind};
 #[doc(hidden)]
 pub use series::{Series, median, weight_for};
