@@ -6,9 +6,11 @@ Importing this registers ``hairpin/TimeTrial-v0`` and ``hairpin/Race-v0`` with G
 import gymnasium
 
 from hairpin._core import VERSION as _VERSION
+from hairpin._drivatar import Drivatar
 from hairpin._envs import EndReason
-from hairpin._evaluation import Report, evaluate
+from hairpin._evaluation import Report, evaluate, record_laps
 from hairpin._ladder import Ladder, ladder
+from hairpin._laps import Lap, read_laps, save_laps
 from hairpin._policy import Policy
 from hairpin._track import RacingLine, Track
 from hairpin._training import train
@@ -16,15 +18,20 @@ from hairpin.errors import HairpinError
 
 __version__ = _VERSION
 __all__ = [
+    "Drivatar",
     "EndReason",
     "HairpinError",
     "Ladder",
+    "Lap",
     "Policy",
     "RacingLine",
     "Report",
     "Track",
     "evaluate",
     "ladder",
+    "read_laps",
+    "record_laps",
+    "save_laps",
     "train",
 ]
 

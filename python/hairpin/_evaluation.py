@@ -11,7 +11,9 @@ from gymnasium.vector import VectorEnv
 
 from hairpin import _core
 from hairpin._arrays import Doubles, Floats, PathLike, path_of
+from hairpin._drivatar import Drivatar
 from hairpin._envs import Flags, Info, TimeTrialVectorEnv
+from hairpin._laps import Lap
 from hairpin._options import Driver, Options, unseen
 from hairpin._policy import Policy
 from hairpin.errors import InputError
@@ -86,6 +88,12 @@ def evaluate(driver: Driver, *, wrap: Wrapper | Sequence[Wrapper] | None = None,
             return Report(report)
 
 
+def record_laps(driver: Driver, *, laps: int = 10, **options: Any) -> list[Lap]:
+    """Record a driver's flying laps: so many on each track. ``options`` are an environment's, with ``seed``."""
+    changes = Options({**unseen(options), "laps": laps})
+    return [Lap(lap) for lap in _core.record_laps(changes.name(driver), changes.core)]
+
+
 class _Races(TimeTrialVectorEnv):
     """An evaluation's races, as an environment to wrap."""
 
@@ -109,6 +117,8 @@ def _drive_wrapped(driver: Driver, races: _Races, wrappers: Sequence[Wrapper]) -
             driver = Policy.load(driver)
         except InputError as error:
             raise InputError(f"wrap needs a Python driver or a policy with no options, not `{driver}`") from error
+    if isinstance(driver, Drivatar):
+        raise InputError("wrap needs a Python driver or a policy, not a Drivatar")
     envs: AnyVectorEnv = races
     for wrapper in wrappers:
         envs = wrapper(envs)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hairpin import _core
 from hairpin._arrays import Floats, PathLike, numbers, path_of
+from hairpin._drivatar import Drivatar
 from hairpin._policy import Policy
 from hairpin._track import Track
 from hairpin.errors import InputError
@@ -23,7 +24,7 @@ class Agent(Protocol):
         """Give a row of actions for each row of observations."""
 
 
-Driver = PathLike | Policy | Agent | Callable[[Floats], ArrayLike]
+Driver = PathLike | Policy | Drivatar | Agent | Callable[[Floats], ArrayLike]
 
 
 def _endings(value: object) -> object:
@@ -42,7 +43,7 @@ def adapted(driver: object) -> Callable[[Floats, NDArray[np.bool_]], Floats]:
     """A Python driver as one function of the observations and of which episodes are fresh."""
     act, reset = getattr(driver, "act", driver), getattr(driver, "reset", None)
     if not callable(act):
-        raise InputError(f"a driver must be a name, a Policy, a function or have act(), not {type(driver).__name__}")
+        raise InputError(f"a driver must be a name, a Policy, a Drivatar, a function or have act(), not {type(driver).__name__}")
 
     def drive(observations: Floats, fresh: NDArray[np.bool_]) -> Floats:
         if reset is not None and fresh.any():
@@ -90,6 +91,9 @@ class Options:
             name = self.core.name_track(thing._core)
         elif isinstance(thing, Policy):
             name = self.core.name_policy(thing._core)
+        elif isinstance(thing, Drivatar):
+            # A copy keeps the name's meaning, whatever the Drivatar learns later.
+            name, thing = self.core.name_drivatar(thing._core), Drivatar(thing._core)
         else:
             name = next((name for name, known in objects.named.items() if known is thing), "")
             if not name:
@@ -109,6 +113,6 @@ class Options:
             return dict(value)
         if isinstance(value, set | frozenset):
             return sorted(value)
-        if isinstance(value, os.PathLike | Track | Policy) or callable(getattr(value, "act", value)):
+        if isinstance(value, os.PathLike | Track | Policy | Drivatar) or callable(getattr(value, "act", value)):
             return self.name(value)
         raise InputError(f"cannot use a {type(value).__name__}")

@@ -62,7 +62,7 @@ pub(crate) type Ground = (Arc<Circuit>, Arc<Setting>);
 #[non_exhaustive]
 pub struct LeftOut {
     /// Its place among all the laps that the Drivatar has been given, from 0.
-    pub index: usize,
+    pub number: usize,
     /// Where it came from, or its number.
     pub lap: String,
     /// Why it was left out.

@@ -155,7 +155,11 @@ impl Drivatar {
 
         let left_out = placed.iter().zip(laps).zip(self.counts[0]..).filter_map(|((placed, lap), index)| {
             let lap = if lap.name().is_empty() { format!("lap {}", index + 1) } else { clipped(lap.name()) };
-            Some(LeftOut { index, lap, reason: placed.as_ref().err()?.chars().take(2 * LONGEST_NAME).collect() })
+            Some(LeftOut {
+                number: index,
+                lap,
+                reason: placed.as_ref().err()?.chars().take(2 * LONGEST_NAME).collect(),
+            })
         });
         let left_out: Vec<_> = left_out.collect();
         self.counts = [self.counts[0] + laps.len(), self.counts[1] + laps.len() - left_out.len()];

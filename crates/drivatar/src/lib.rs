@@ -35,5 +35,5 @@ pub use drivatar::{Coverage, Drivatar, LeftOut};
 pub use file::MAX_FILE_BYTES;
 pub use fit::FitOptions;
 pub use predict::Prediction;
-pub use summary::{CircuitSummary, SegmentSummary, Summary};
+pub use summary::{CircuitSummary, DrivatarSummary, SegmentSummary};
 pub use traits::Traits;

@@ -18,7 +18,7 @@ const LONGEST: f64 = 0.065;
 /// A Drivatar, in figures.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Summary {
+pub struct DrivatarSummary {
     /// Its owner's name.
     pub name: String,
     /// Its car's name, which begins with `estimated` if no car was given.
@@ -81,9 +81,9 @@ pub struct SegmentSummary {
 
 impl Drivatar {
     /// Its figures on one track, or on each of its own.
-    pub fn summary(&self, track: Option<&Track>) -> Result<Summary> {
+    pub fn summary(&self, track: Option<&Track>) -> Result<DrivatarSummary> {
         let tracks = track.map_or_else(|| self.tracks(), |track| vec![track.clone()]);
-        Ok(Summary {
+        Ok(DrivatarSummary {
             name: self.name.clone(),
             car: self.car.name.clone(),
             laps: self.counts[1],

@@ -45,12 +45,18 @@ impl Evaluation {
         let nominee = names::driver(driver, &options.supplied)?;
         let trained_on = match &nominee.kind {
             DriverKind::Actor(actor) => actor.interface().cloned(),
-            DriverKind::Line | DriverKind::Waypoints => None,
+            DriverKind::Line | DriverKind::Waypoints | DriverKind::Drivatar(_) => None,
         };
 
         let mut defaults = Meeting::defaults(&options)?;
         if let Some(interface) = &trained_on {
             defaults = defaults.fitting(interface)?;
+        }
+        if nominee.drivatar().is_some() && nominee.car.is_none() {
+            // The whole field has the Drivatar's car, unless another is asked for.
+            defaults.car = vec![
+                if options.supplied.drivatars.contains_key(driver) { driver } else { names::split(driver)?.0 }.into(),
+            ];
         }
         let settings = options.over(&defaults)?;
         let races = races.unwrap_or(DEFAULT_RACES.next_multiple_of(settings.venues()));

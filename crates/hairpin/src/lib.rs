@@ -21,6 +21,8 @@ mod ladder;
 mod meeting;
 mod names;
 mod options;
+mod portrait;
+mod recording;
 mod settings;
 mod train;
 mod vec_env;
@@ -28,6 +30,9 @@ mod workshop;
 
 pub use evaluate::evaluate;
 pub use hairpin_base::{Error, ErrorKind, Result};
+pub use hairpin_drivatar::{
+    CircuitSummary, Coverage, Drivatar, DrivatarSummary, FitOptions, LeftOut, Prediction, SegmentSummary, Traits,
+};
 pub use hairpin_env::driver::Item;
 pub use hairpin_env::{Interface, Outcome, Part};
 pub use hairpin_judge::{
@@ -38,18 +43,21 @@ pub use hairpin_learn::Progress;
 pub use hairpin_line::{BrakingPoint, RacingLine};
 pub use hairpin_policy::Policy;
 pub use hairpin_race::{CarState, Ending, Event, EventKind, Info, RewardTerms, Tally};
+pub use hairpin_telemetry::{Columns, Lap, Reading, Samples, append_laps, read_laps, save_laps};
 pub use hairpin_track::{Points, Segment, SegmentKind, Station, Surface, Track, TrackOptions, Verge};
 pub use hairpin_vehicle::{Car, Drive, Tyre};
 pub use ladder::ladder;
 pub use names::{car, policy, track};
 pub use ndarray;
 pub use options::Options;
+pub use recording::record_laps;
 pub use train::{Trained, train};
 pub use vec_env::{Start, Step, TrackChoice, VecEnv};
 
 /// What the `hairpin` program and the Python package are built on. It is not public API, and may change.
 #[doc(hidden)]
 pub mod internal {
+    pub use hairpin_base::files::write;
     pub use hairpin_env::Autoreset;
     pub use hairpin_env::driver::Actor;
     pub use hairpin_line::reference_margin;
@@ -59,4 +67,6 @@ pub mod internal {
     pub use crate::cli::{ProgressBar, main};
     pub use crate::evaluate::Evaluation;
     pub use crate::ladder::Tournament;
+    pub use crate::portrait::{describe, draw};
+    pub use crate::recording::Recording;
 }

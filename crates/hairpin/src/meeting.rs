@@ -30,6 +30,8 @@ pub struct Meeting {
     standing: bool,
     /// How many races have been lined up.
     begun: usize,
+    /// The race that is under way in each place.
+    racing: Vec<Option<usize>>,
     idle: Array2<f32>,
 }
 
@@ -75,7 +77,8 @@ impl Meeting {
         };
         let standing = env.settings.start == StartKind::Grid || !options.values.contains_key("start");
         let idle = Array2::zeros((places, env.interface().actions.len()));
-        let mut meeting = Self { scorer: Scorer::new(programme), seed, standing, begun: 0, idle };
+        let mut meeting =
+            Self { scorer: Scorer::new(programme), seed, standing, begun: 0, racing: vec![None; places], idle };
         meeting.line_up(&mut env).map(|()| (meeting, env))
     }
 
@@ -96,8 +99,18 @@ impl Meeting {
 
     /// Steps the races of a seated driver, and says whether all are over.
     pub fn step(&mut self, env: &mut VecEnv) -> Result<bool> {
-        env.step(self.idle.view())?;
+        self.advance(env)?;
         self.collect(env)
+    }
+
+    /// The first half of a step, after which the races that it ended can still be seen.
+    pub fn advance(&self, env: &mut VecEnv) -> Result<()> {
+        env.step(self.idle.view()).map(drop)
+    }
+
+    /// Each place that has a race under way, and that race's number.
+    pub fn racing(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.racing.iter().enumerate().filter_map(|(place, race)| Some((place, (*race)?)))
     }
 
     /// Follows the step that was just taken, and says whether all the races are over.
@@ -107,6 +120,7 @@ impl Meeting {
         let ended = outcomes.filter(|(_, outcome)| outcome.terminated || outcome.truncated).map(|(place, _)| place);
         let ended: Vec<_> = ended.collect();
         ended.iter().for_each(|&place| self.scorer.close(&env.races, place));
+        ended.iter().for_each(|&place| self.racing[place] = None);
         self.begin(env, ended).map(|()| self.scorer.is_done())
     }
 
@@ -139,6 +153,7 @@ impl Meeting {
         }
         env.races.reset(&resets)?;
         starts.iter().for_each(|&(place, race)| self.scorer.watch(race, &env.races, place));
+        starts.iter().for_each(|&(place, race)| self.racing[place] = Some(race));
         self.begun += starts.len();
         Ok(())
     }

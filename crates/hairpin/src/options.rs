@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hairpin_base::{Result, ensure, invalid, settings};
+use hairpin_drivatar::Drivatar;
 use hairpin_env::driver::Actor;
 use hairpin_policy::Policy;
 use hairpin_track::Track;
@@ -34,6 +35,7 @@ pub struct Options {
 pub(crate) struct Supplied {
     pub tracks: BTreeMap<String, Track>,
     pub actors: BTreeMap<String, Arc<dyn Actor>>,
+    pub drivatars: BTreeMap<String, Arc<Drivatar>>,
     /// Courses and lines that need not be made again.
     pub workshop: Workshop,
 }
@@ -70,6 +72,13 @@ impl Options {
         Ok(self.name_actor(name, Arc::new(policy.clone())))
     }
 
+    /// Gives a Drivatar a name that these options can use as a driver, or as its `car`.
+    pub fn name_drivatar(&mut self, drivatar: &Drivatar) -> Result<String> {
+        let name = format!("{}#{:016x}", drivatar.name(), hairpin_base::random::digest(&drivatar.to_bytes()?));
+        self.supplied.drivatars.insert(name.clone(), Arc::new(drivatar.clone()));
+        Ok(name)
+    }
+
     #[doc(hidden)]
     pub fn name_actor(&mut self, name: String, actor: Arc<dyn Actor>) -> String {
         self.supplied.actors.insert(name.clone(), actor);
@@ -101,10 +110,12 @@ impl Supplied {
     /// the newer and the `wanted` do.
     pub fn updated<'a>(&self, newer: &Self, wanted: impl Iterator<Item = &'a String>) -> Self {
         let (mut kept, wanted) = (self.clone(), wanted.collect::<BTreeSet<_>>());
-        if kept.tracks.len() + kept.actors.len() > wanted.len() + SPARE_OBJECTS {
+        if kept.tracks.len() + kept.actors.len() + kept.drivatars.len() > wanted.len() + SPARE_OBJECTS {
             kept.tracks.retain(|name, _| wanted.contains(name));
             kept.actors.retain(|name, _| wanted.contains(name));
+            kept.drivatars.retain(|name, _| wanted.contains(name));
         }
+        kept.drivatars.extend(newer.drivatars.clone());
         kept.tracks.extend(newer.tracks.clone());
         // A driver that is given again stays the one driver, so that it is still called once a batch.
         kept.actors = newer.actors.clone().into_iter().chain(kept.actors).collect();

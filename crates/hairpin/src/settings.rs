@@ -146,7 +146,7 @@ impl Settings {
 
     /// The names that may stand for supplied objects.
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        self.track.iter().chain(&self.opponents)
+        self.track.iter().chain(&self.opponents).chain(&self.car)
     }
 
     pub fn rules(&self) -> Rules {

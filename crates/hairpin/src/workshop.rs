@@ -1,15 +1,15 @@
 //! From settings to a scenario: every track with every car, and a driver in each seat.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hairpin_base::settings::check_range;
 use hairpin_base::threads::Threads;
 use hairpin_base::{Context, Result, ensure};
-use hairpin_env::driver::{Driver, Pilot};
+use hairpin_env::driver::{Driver, Pilot, Skills};
 use hairpin_line::RacingLine;
 use hairpin_race::{Course, Entry, MAX_CARS, MAX_TRAFFIC, Scenario, Seat, Venue};
-use hairpin_rivals::{LineDriver, Script, WaypointDriver};
+use hairpin_rivals::{Habits, LineDriver, Persona, Script, WaypointDriver};
 use hairpin_track::Track;
 use hairpin_vehicle::Car;
 use serde_json::json;
@@ -22,6 +22,8 @@ use crate::settings::Settings;
 pub const MAX_VENUES: usize = 2000;
 /// The skills of `line` opponents that give none: the front of the grid, and the back.
 const SKILLS: [f32; 2] = [0.9, 0.6];
+/// How many personas and Drivatars are kept ready for one car on one track.
+const MOST_STYLED: usize = 40;
 
 /// Builds scenarios. It keeps the last one's courses and lines, since a curriculum mostly asks for them again.
 #[derive(Clone, Default)]
@@ -35,6 +37,8 @@ struct Bench {
     entry: Arc<Entry>,
     line: OnceLock<Result<Arc<LineDriver>>>,
     waypoints: OnceLock<Arc<WaypointDriver>>,
+    /// Personas and Drivatars, by what they are.
+    styled: Mutex<BTreeMap<String, Arc<LineDriver>>>,
 }
 
 /// Who takes part, on any track.
@@ -48,7 +52,7 @@ struct Cast<'a> {
 impl Bench {
     fn new(course: Arc<Course>, car: &Car) -> Self {
         let entry = Arc::new(Entry::new(&course, car));
-        Self { course, entry, line: OnceLock::new(), waypoints: OnceLock::new() }
+        Self { course, entry, line: OnceLock::new(), waypoints: OnceLock::new(), styled: Mutex::default() }
     }
 
     fn reference(&self) -> Result<&RacingLine> {
@@ -60,12 +64,41 @@ impl Bench {
         self.line.get_or_init(build).clone()
     }
 
-    fn seat(&self, nominee: Option<&Nominee>) -> Result<Seat> {
+    /// A `line` driver or a Drivatar, with some habits.
+    fn styled(&self, nominee: &Nominee, habits: Habits) -> Result<Arc<LineDriver>> {
+        let (track, car, persona) = (&self.course.track, &self.entry.car, nominee.persona());
+        let key = json!([nominee.name, persona]).to_string();
+        let styled = || self.styled.lock().unwrap_or_else(PoisonError::into_inner);
+        let ready = styled().get(&key).cloned();
+        let driver = match (ready, nominee.drivatar()) {
+            (Some(driver), _) => driver,
+            (None, Some(drivatar)) => Arc::new(drivatar.driver(track, car, self.reference()?)?),
+            (None, None) if persona == Persona::default() => self.line()?,
+            (None, None) => Arc::new(LineDriver::styled(track, car, self.reference()?, &persona)?),
+        };
+        let mut styled = styled();
+        if styled.len() >= MOST_STYLED {
+            styled.clear();
+        }
+        styled.insert(key, Arc::clone(&driver));
+        Ok(if habits == Habits::default() { driver } else { Arc::new(driver.with_habits(habits)) })
+    }
+
+    /// One of the seats of some `racers`.
+    fn seat(&self, racers: &[Option<&Nominee>], index: usize) -> Result<Seat> {
         let mut seat = Seat::new(Arc::clone(&self.entry), None);
-        let Some(nominee) = nominee else { return Ok(seat) };
+        let Some(nominee) = racers[index] else { return Ok(seat) };
         seat.skills = nominee.skills();
         seat.driver = Some(match &nominee.kind {
-            DriverKind::Line => Driver::Pilot(self.line()?),
+            DriverKind::Line => Driver::Pilot(self.styled(nominee, nominee.habits())?),
+            DriverKind::Drivatar(drivatar) => {
+                let (traits, friends) = (drivatar.traits(), nominee.friends(index, racers));
+                let driver = self.styled(nominee, traits.habits(friends))?;
+                let pace = nominee.skill.or(driver.own_skill()).unwrap_or(1.0);
+                let aggression = if friends == 0 { 0.0 } else { traits.aggression() };
+                seat.skills = Skills { pace, tricks: pace.max(0.0), aggression, ..Skills::even(1.0) };
+                Driver::Pilot(driver)
+            }
             DriverKind::Waypoints => {
                 let build = || Arc::new(WaypointDriver::new(&self.course.track, &self.entry.car));
                 Driver::Pilot(self.waypoints.get_or_init(build).clone())
@@ -87,7 +120,7 @@ impl Cast<'_> {
         let own = |nominee: &Option<&Nominee>| nominee.and_then(|nominee| nominee.car.clone()).unwrap_or(car.clone());
         let benches: Vec<_> = self.racers.iter().map(|nominee| bench_for(&own(nominee))).collect();
         benches.iter().try_for_each(|bench| bench.entry.check_fits(track))?;
-        let seats = benches.iter().zip(&self.racers).map(|(bench, nominee)| bench.seat(*nominee));
+        let seats = benches.iter().enumerate().map(|(index, bench)| bench.seat(&self.racers, index));
         let (player, car) = (&benches[0], &benches[0].entry.car);
         let mut venue = Venue::new(Arc::clone(&player.course), seats.collect::<Result<_>>()?);
         if self.traffic > 0 {
@@ -117,7 +150,8 @@ impl Workshop {
         let venues = settings.track.len().saturating_mul(settings.car.len());
         ensure!(venues > 0, "`track` and `car` must each name at least one");
         ensure!(venues <= MAX_VENUES, "{venues} pairs of a track and a car is over the limit of {MAX_VENUES}");
-        let cars = settings.car.iter().map(|name| names::car(name)).collect::<Result<Vec<_>>>()?;
+        let car = |name: &String| supplied.drivatars.get(name).map_or_else(|| names::car(name), |owner| Ok(owner.car().clone()));
+        let cars = settings.car.iter().map(car).collect::<Result<Vec<_>>>()?;
         let (opponents, script) = (opposition(settings, supplied)?, names::director(settings.director())?);
         let racers = [player].into_iter().chain(opponents.iter().map(Some)).collect();
         let cast = Cast { racers, script, traffic: settings.traffic };

@@ -22,6 +22,7 @@ pub use report::{BandOff, Report, TrackSummary, report};
 pub use rows::{CarResult, Incident, RaceResult};
 pub use scorer::{Programme, Results, Scorer};
 pub use summary::{Summary, Verdicts};
+pub use text::table;
 
 /// The version of the JSON that reports and ladders are stored as.
 const FORMAT_VERSION: u32 = 1;

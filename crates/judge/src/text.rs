@@ -167,7 +167,7 @@ fn row<const N: usize>(cells: [&str; N]) -> Row {
 }
 
 /// Lines up rows under the first. Columns of `words` go to the left, and one with nothing in it is left out.
-fn table(rows: &[Row], words: &[usize]) -> String {
+pub fn table(rows: &[Row], words: &[usize]) -> String {
     let width = |rows: &[Row], column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };

@@ -1,9 +1,11 @@
 //! `hairpin._core`: thin bindings. The Python package converts arguments, and holds the documentation.
 
 mod arrays;
+mod drivatar;
 mod env;
 mod error;
 mod jobs;
+mod laps;
 mod options;
 mod policy;
 mod results;
@@ -18,9 +20,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 mod _core {
     #[pymodule_export]
+    use crate::drivatar::Drivatar;
+    #[pymodule_export]
     use crate::env::Env;
     #[pymodule_export]
     use crate::jobs::{Evaluation, Tournament, main, train};
+    #[pymodule_export]
+    use crate::laps::{Lap, read_laps, record_laps, save_laps};
     #[pymodule_export]
     use crate::options::Options;
     #[pymodule_export]

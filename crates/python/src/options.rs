@@ -8,6 +8,7 @@ use hairpin::{Error, Interface};
 use numpy::{PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
+use crate::drivatar::Drivatar;
 use crate::error::{OrRaise, hold};
 use crate::policy::Policy;
 use crate::track::Track;
@@ -35,6 +36,10 @@ impl Options {
 
     fn name_policy(&mut self, policy: &Policy) -> PyResult<String> {
         self.0.name_policy(&policy.0).or_raise()
+    }
+
+    fn name_drivatar(&mut self, drivatar: &Drivatar) -> PyResult<String> {
+        self.0.name_drivatar(&drivatar.0).or_raise()
     }
 
     fn name_driver(&mut self, name: String, driver: Py<PyAny>) -> String {

@@ -62,6 +62,16 @@ impl Canvas {
         }
     }
 
+    /// A fill that what is under it shows through.
+    pub fn wash(&mut self, outline: impl IntoIterator<Item = Pixel>, with: Colour) {
+        let (mut paint, mut pale) = (Paint::default(), colour(with));
+        pale.set_alpha(0.25);
+        paint.set_color(pale);
+        if let Some(path) = path(outline) {
+            self.0.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
+        }
+    }
+
     pub fn rectangle(&mut self, [left, top]: Pixel, [right, bottom]: Pixel, colour: Colour) {
         self.fill([[left, top], [right, top], [right, bottom], [left, bottom]], colour);
     }

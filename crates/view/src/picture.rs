@@ -44,18 +44,24 @@ pub fn picture(track: &Track, title: &str, traces: &[Trace]) -> Result<Vec<u8>> 
 
     let speeds = traces.iter().map(|trace| {
         let points = trace.s.iter().zip(&trace.speed).map(|(&s, speed)| [s, speed * KPH_PER_MPS]);
-        Curve { label: &trace.label, points: points.collect() }
+        Curve { label: &trace.label, points: points.collect(), ..Curve::default() }
     });
     if traces.is_empty() {
         let heights = track.stations().iter().enumerate().map(|(index, at)| [index as f64 * track.step(), at.z]);
-        chart::draw(&mut canvas, CHART, track, "Elevation, m", &[Curve { label: "", points: heights.collect() }]);
+        chart::draw(
+            &mut canvas,
+            CHART,
+            track,
+            "Elevation, m",
+            &[Curve { points: heights.collect(), ..Curve::default() }],
+        );
     } else {
         chart::draw(&mut canvas, CHART, track, "Speed, km/h", &speeds.collect::<Vec<_>>());
     }
     canvas.0.encode_png().map_err(Error::failed)
 }
 
-fn summary(track: &Track) -> String {
+pub fn summary(track: &Track) -> String {
     let turns = track.segments().iter().filter(|segment| segment.kind != SegmentKind::Straight).count();
     let widths = track.stations().iter().map(|station| station.width_left + station.width_right);
     let [narrowest, widest] = crate::canvas::extent(widths).unwrap_or_default().map(|width| format!("{width:.1}"));

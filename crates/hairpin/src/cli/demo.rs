@@ -8,9 +8,12 @@ use hairpin_learn::RunFolder;
 use hairpin_view::Trace;
 use serde_json::json;
 
-use super::{Output, finite, note, track, train};
+use super::{Output, finite, note, train};
 use crate::evaluate::Evaluation;
-use crate::{Options, Track};
+use crate::{Drivatar, FitOptions, Options, Track, names, portrait};
+
+/// The player whom the demo records: late apexes, early braking, and a little untidy.
+const PERSONA: &str = "line:skill=0.9,apex=0.7,braking=0.4,consistency=0.7";
 
 #[derive(Args)]
 pub struct Demo {
@@ -42,14 +45,48 @@ impl Demo {
         let alone = crate::evaluate(&driver, &options)?;
         // It learnt alone and cannot see rivals, so it starts in front and the band brings them to it.
         let race = crate::evaluate(&driver, &options.set("opponents", "catch-up").set("grid", "first"))?;
+        let imitation = imitate(&self.track, &out)?;
         let text = format!(
-            "{}\n\nAlone\n{alone}\n\nFrom pole, against a catch-up field\n{race}\n\nIts line and speed: {}",
+            "{}\n\nAlone\n{alone}\n\nFrom pole, against a catch-up field\n{race}\n\nIts line and speed: {}\n\n{}",
             training.text,
-            picture.display()
+            picture.display(),
+            imitation.text
         );
         let picture = picture.to_string_lossy();
-        Ok(Output::new(text, json!({ "train": training.json, "time_trial": alone, "race": race, "picture": picture })))
+        Ok(Output::new(
+            text,
+            json!({ "train": training.json, "time_trial": alone, "race": race, "picture": picture, "drivatar": imitation.json }),
+        ))
     }
+}
+
+/// Records the persona in races, fits a Drivatar to it, and races that.
+fn imitate(track: &str, out: &Path) -> Result<Output> {
+    note(format_args!("Recording {PERSONA}, and fitting a Drivatar to its laps."));
+    let (options, [file, picture]) =
+        (Options::new().set("track", track), ["persona.drivatar", "persona.png"].map(|name| out.join(name)));
+    let alone = crate::record_laps(PERSONA, &options.clone().set("laps", 9))?;
+    let laps = [crate::record_laps(PERSONA, &options.clone().set("laps", 3).set("opponents", "line"))?, alone.clone()]
+        .concat();
+    crate::save_laps(&out.join("persona.laps"), &laps)?;
+    let (drivatar, track) = (Drivatar::fit("persona", &laps, &FitOptions::default())?, names::track(track)?);
+    drivatar.save(&file)?;
+    files::write(&picture, &portrait::draw(&drivatar, None, &track)?)?;
+
+    let (name, mean) = (file.to_string_lossy(), |laps: &[crate::Lap]| {
+        laps.iter().map(crate::Lap::duration).sum::<f64>() / laps.len() as f64
+    });
+    let (ours, theirs) = (mean(&crate::record_laps(&name, &options.clone().set("laps", 9))?), mean(&alone));
+    let race = crate::evaluate(&name, &options.set("opponents", "line"))?;
+    let text = format!(
+        "A Drivatar of {PERSONA}, in {name}\nAlone it laps in {ours:.2} s, and the persona in {theirs:.2} s.\n\nFrom last, against line\n{race}\n\nIts line, speed and lost time: {}",
+        picture.display()
+    );
+    let picture = picture.to_string_lossy();
+    Ok(Output::new(
+        text,
+        json!({ "file": name, "mean_lap_s": ours, "persona_lap_s": theirs, "race": race, "picture": picture }),
+    ))
 }
 
 fn unused_folder() -> PathBuf {
@@ -75,7 +112,7 @@ fn draw_lap(driver: &str, options: &Options, path: &Path) -> Result<()> {
     let result = evaluation.close_run(&mut env)?.and_then(|mut report| report.races.pop()).unwrap_or_default();
     lap.label += &result.mean_lap_s.map_or(", no flying lap".into(), |time| format!(", {time:.2} s"));
     let venue = &env.races.world.scenario().venues[0];
-    let reference = track::trace("reference", venue.reference()?);
+    let reference = portrait::trace("reference", venue.reference()?);
     let title = format!("{}: a lap by the trained policy", result.track);
     files::write(path, &hairpin_view::picture(&venue.course.track, &title, &[lap, reference])?)
 }

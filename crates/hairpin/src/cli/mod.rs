@@ -2,15 +2,18 @@
 
 mod bench;
 mod demo;
+mod drivatar;
 mod eval;
 mod export;
 mod ladder;
 mod progress;
+mod record;
 mod track;
 mod train;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Args, Parser, Subcommand};
 use hairpin_base::{ErrorKind, Result, invalid, settings};
@@ -32,7 +35,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Train a driver from nothing, race it, and draw its lap
+    /// Train a driver from nothing and race it; then record a persona, and race its Drivatar
     Demo(demo::Demo),
     /// Train a policy
     Train(train::Train),
@@ -40,6 +43,11 @@ enum Command {
     Eval(eval::Eval),
     /// Race drivers against each other, and rate them
     Ladder(ladder::Ladder),
+    /// Record laps from Forza, or of a driver in the simulator
+    Record(record::Record),
+    /// Fit, update, show or compare models of players
+    #[command(subcommand)]
+    Drivatar(drivatar::DrivatarCommand),
     /// Inspect, optimise, generate or draw a track
     #[command(subcommand)]
     Track(track::TrackCommand),
@@ -116,6 +124,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Train(train) => train.run(),
         Command::Eval(eval) => eval.run(),
         Command::Ladder(ladder) => ladder.run(),
+        Command::Record(record) => record.run(),
+        Command::Drivatar(drivatar) => drivatar.run(),
         Command::Track(track) => track.run(),
         Command::Export(export) => export.run(),
         Command::Bench(bench) => bench.run(),
@@ -131,6 +141,19 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             if error.kind() == ErrorKind::Invalid { 2 } else { 1 }
         }
     }
+}
+
+/// Catches Ctrl-C, which sets the flag that this gives. Once that is set, another ends the process at once.
+fn stop_on_signal() -> &'static AtomicBool {
+    static STOPPING: AtomicBool = AtomicBool::new(false);
+    // If no handler can be set, Ctrl-C ends the process as usual, and whatever was last saved stands.
+    ctrlc::set_handler(|| {
+        if STOPPING.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    })
+    .ok();
+    &STOPPING
 }
 
 /// Says something on stderr.

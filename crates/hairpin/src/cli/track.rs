@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use hairpin_base::{Result, files};
-use hairpin_view::Trace;
 use serde_json::json;
 
 use super::{Output, finite};
+use crate::portrait::trace;
 use crate::{RacingLine, Track, names};
 
 #[derive(Subcommand)]
@@ -88,12 +88,6 @@ impl TrackCommand {
             }
         }
     }
-}
-
-/// A racing line, ready to draw.
-pub fn trace(name: &str, line: &RacingLine) -> Trace {
-    let label = format!("{name}, {:.2} s", line.lap_time());
-    Trace { label, xy: line.xy().to_vec(), s: line.s().to_vec(), speed: line.speed().to_vec() }
 }
 
 fn list() -> Result<Output> {

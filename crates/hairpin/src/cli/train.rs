@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use clap::Args;
 use hairpin_base::Result;
@@ -38,20 +38,13 @@ impl Train {
 
 /// Trains under a progress bar. Ctrl-C saves and returns, and a second one ends the process at once.
 pub fn watched(config: &str, out: &Path, options: &Options) -> Result<Trained> {
-    static STOPPING: AtomicBool = AtomicBool::new(false);
-    // If no handler can be set, Ctrl-C ends the process as usual, and the last periodic save stands.
-    ctrlc::set_handler(|| {
-        if STOPPING.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    })
-    .ok();
+    let stopping = super::stop_on_signal();
     let mut bar = ProgressBar::default();
     let trained = crate::train(config, out, options, |progress| {
         bar.show(progress);
-        if STOPPING.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if stopping.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    STOPPING.store(true, Ordering::Relaxed);
+    stopping.store(true, Ordering::Relaxed);
     trained
 }
 

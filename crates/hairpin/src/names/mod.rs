@@ -1,27 +1,26 @@
 //! The one place where names become tracks, cars, drivers and directors.
 
-use std::path::Path;
-use std::sync::Arc;
+mod driver;
 
-use hairpin_base::random::digest;
+use std::path::Path;
+
+pub use driver::{DriverKind, Nominee, driver};
 use hairpin_base::{Context, Error, Result, ensure, files, invalid, settings};
-use hairpin_env::driver::{Actor, Skills};
+use hairpin_drivatar::Drivatar;
 use hairpin_policy::Policy;
 use hairpin_rivals::Script;
 use hairpin_track::{Track, TrackOptions};
 use hairpin_vehicle::Car;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
-
-use crate::options::Supplied;
+use serde_json::{Map, Value};
 
 const SHIPPED: [(&str, &[u8]); 2] = [
-    ("time-trial-gt3", include_bytes!("../../../checkpoints/time-trial-gt3.safetensors")),
-    ("racer-gt3", include_bytes!("../../../checkpoints/racer-gt3.safetensors")),
+    ("time-trial-gt3", include_bytes!("../../../../checkpoints/time-trial-gt3.safetensors")),
+    ("racer-gt3", include_bytes!("../../../../checkpoints/racer-gt3.safetensors")),
 ];
 
 /// A built-in track, `generated:SEED`, `rough:SEED`, or a file. A file may take options, as in
-/// `lap.gpx:width=9,closed=true`.
+/// `lap.gpx:width=9,closed=true`. A Drivatar's file stands for its latest circuit, or another: `ada.drivatar:circuit=2`.
 pub fn track(name: &str) -> Result<Track> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -44,6 +43,9 @@ pub fn track(name: &str) -> Result<Track> {
     if Track::BUILT_IN.contains(&path) {
         return Err(invalid!("the built-in track `{path}` takes no options"));
     }
+    if is_drivatar(path) {
+        return circuit_of(&Drivatar::load(path)?, options).within(name);
+    }
     let given: Given = settings::from_value(options.into()).within(name)?;
     let mut options = TrackOptions::default();
     (options.width, options.closed) = (given.width, given.closed);
@@ -53,11 +55,27 @@ pub fn track(name: &str) -> Result<Track> {
     )
 }
 
-/// A built-in car or a TOML file, with any keys changed as in `gt3:abs=false,mass=1400`.
+fn circuit_of(drivatar: &Drivatar, options: Map<String, Value>) -> Result<Track> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Given {
+        circuit: Option<usize>,
+    }
+
+    let (mut tracks, number) = (drivatar.tracks(), settings::from_value::<Given>(options.into())?.circuit.unwrap_or(1));
+    settings::check_range("circuit", number, 1..=tracks.len()).map(|()| tracks.swap_remove(number - 1))
+}
+
+fn is_drivatar(path: &str) -> bool {
+    Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("drivatar"))
+}
+
+/// A built-in car, a TOML file or a Drivatar's own, with any keys changed as in `gt3:abs=false,mass=1400`.
 pub fn car(name: &str) -> Result<Car> {
     let (base, changes) = split(name)?;
     let car = match Car::built_in_names().any(|known| known == base) {
         true => Car::built_in(base)?,
+        false if is_drivatar(base) => Drivatar::load(base)?.car().clone(),
         false => Car::load(file("car", base, Car::built_in_names())?)?,
     };
     car.with(changes).within(name)
@@ -73,92 +91,6 @@ pub fn policy(name: &str) -> Result<Policy> {
 
 fn shipped_names() -> impl Iterator<Item = &'static str> {
     SHIPPED.into_iter().map(|(name, _)| name)
-}
-
-/// A driver's name, resolved.
-#[derive(Clone)]
-pub struct Nominee {
-    pub kind: DriverKind,
-    /// Its own car, if it does not drive the player's.
-    pub car: Option<Car>,
-    /// The skill that it was given, and any parts of that which were given apart.
-    pub skill: Option<f32>,
-    traits: Traits,
-    /// What it is, whatever its file is called.
-    name: String,
-}
-
-#[derive(Clone)]
-pub enum DriverKind {
-    Line,
-    Waypoints,
-    Actor(Arc<dyn Actor>),
-}
-
-/// Pace, braking, consistency, tricks and aggression.
-type Traits = [Option<f32>; 5];
-
-impl Nominee {
-    pub fn skills(&self) -> Skills {
-        let (even, [pace, braking, consistency, tricks, aggression]) =
-            (Skills::even(self.skill.unwrap_or(1.0)), self.traits);
-        Skills {
-            pace: pace.unwrap_or(even.pace),
-            braking: braking.unwrap_or(even.braking),
-            consistency: consistency.unwrap_or(even.consistency),
-            tricks: tricks.unwrap_or(even.tricks),
-            aggression: aggression.unwrap_or(even.aggression),
-        }
-    }
-
-    /// What tells it from any driver that drives otherwise.
-    pub fn identity(&self) -> Value {
-        json!([self.name, self.skills()])
-    }
-}
-
-/// `line`, `waypoints`, a policy or a supplied driver, with options as in `line:skill=0.8,car=kart`.
-pub fn driver(name: &str, supplied: &Supplied) -> Result<Nominee> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Given {
-        skill: Option<f32>,
-        pace: Option<f32>,
-        braking: Option<f32>,
-        consistency: Option<f32>,
-        tricks: Option<f32>,
-        aggression: Option<f32>,
-        car: Option<String>,
-    }
-
-    if let Some(actor) = supplied.actors.get(name) {
-        let kind = DriverKind::Actor(Arc::clone(actor));
-        return Ok(Nominee { kind, car: None, skill: None, traits: Traits::default(), name: name.into() });
-    }
-    check_not_object(name)?;
-    let (base, options) = split(name)?;
-    ensure!(!is_director(name), "`{base}` is a director and not a driver; give it as `director` or `opponents`");
-    ensure!(!base.ends_with(".toml"), "`{base}` is not a driver; give a director's file as `director`");
-    let Given { skill, pace, braking, consistency, tricks, aggression, car: own_car } =
-        settings::from_value(options.into()).within(name)?;
-    let traits = [pace, braking, consistency, tricks, aggression];
-    let (kind, known_as) = match base {
-        "line" => (DriverKind::Line, base.into()),
-        "waypoints" => (DriverKind::Waypoints, base.into()),
-        _ => {
-            if !shipped_names().any(|known| known == base) {
-                file("driver", base, ["line", "waypoints"].into_iter().chain(shipped_names()))?;
-            }
-            let policy = policy(base)?;
-            let known_as = format!("policy#{:016x}", digest(&policy.to_bytes()?));
-            (DriverKind::Actor(Arc::new(policy)), known_as)
-        }
-    };
-    ensure!(base == "line" || traits == Traits::default(), "{name}: only `line` has skills other than `skill`");
-    skill.map_or(Ok(()), |skill| settings::check_range("skill", skill, 0.0..=1.0)).within(name)?;
-    let nominee =
-        Nominee { kind, car: own_car.as_deref().map(car).transpose().within(name)?, skill, traits, name: known_as };
-    nominee.skills().check().within(name).map(|()| nominee)
 }
 
 /// Whether a name is a built-in director's, with any options. Among opponents, it is short for `line` drivers under it.
@@ -191,7 +123,7 @@ fn check_not_object(name: &str) -> Result<()> {
 }
 
 /// A name and its options. A file whose own name looks as if it had options is still that file.
-fn split(name: &str) -> Result<(&str, Map<String, Value>)> {
+pub fn split(name: &str) -> Result<(&str, Map<String, Value>)> {
     if Path::new(name).is_file() { Ok((name, Map::new())) } else { settings::split_options(name) }
 }
 
