@@ -15,10 +15,10 @@ pub fn starts_like(text: &str) -> bool {
     text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']']))
 }
 
-/// Reads JSON as Python writes it, with bare `NaN`. Several values in a row, as in JSON Lines, make a list.
+/// Reads JSON as Python writes it, with bare `NaN` and `Infinity`. Several values in a row, as in JSON Lines, make a list.
 pub fn parse(text: &str) -> Result<Value> {
     ensure!(text.len() as u64 <= limits::JSON_BYTES, "JSON is limited to {} MB", limits::JSON_BYTES / MB);
-    let text = text.replace("NaN", "null");
+    let text = text.replace("NaN", "null").replace("-Infinity", "null").replace("Infinity", "null");
     let values = serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<Vec<Value>, _>>();
     let mut values = values.map_err(|error| invalid!("this is not valid JSON: {error}"))?;
     Ok(if values.len() == 1 { values.remove(0) } else { Value::Array(values) })
@@ -102,7 +102,7 @@ impl Sheet for Lists<'_> {
         let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
         let shown: String = text.chars().take(40).collect();
         ensure!(
-            number.is_some() || ["", "none", "null", "nan"].contains(&&*shown.to_lowercase()),
+            number.is_some() || ["", "none", "null", "nan", "n/a"].contains(&&*shown.to_lowercase()),
             "sample {row}: {} {shown:?} is not a number",
             self.headings[column].name
         );

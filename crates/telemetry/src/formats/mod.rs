@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::forza::{self, Frame, Packet, Session};
 use crate::log::{self, Columns, Hints, Log, Sheet, clean};
-use crate::stint::{self, REACH};
+use crate::stint::{self, REACH, Row};
 use crate::{Lap, Provenance, Samples, lap_file, split};
 
 const MOTEC: &str = "this is a MoTeC .ld log, from which no position can be read; if it has GPS channels, export \
@@ -120,8 +120,14 @@ impl File<'_> {
         self.contents.notes.extend(log.note);
         if is_forza && log.rows.iter().all(|row| (row.xy[0] + row.speed + row.lap + row.lap_time).is_finite()) {
             // Only the game's own rules can undo its rewinds.
-            let frame = |row| Frame { row: stint::Row { circuit: 0, ..row }, stamp: 0, is_horizon: false };
-            return Ok(self.add_packets(log.rows.into_iter().map(frame).map(Packet::Driving))?);
+            let frame = |row: &Row, is_horizon| Frame { row: Row { circuit: 0, ..*row }, stamp: 0, is_horizon };
+            // A table does not say which game wrote it. With no laps, it may be one of Horizon's sprints.
+            for is_horizon in [false, true] {
+                if self.contents.laps.is_empty() {
+                    self.add_packets(log.rows.iter().map(|row| Packet::Driving(frame(row, is_horizon))))?;
+                }
+            }
+            return Ok(());
         }
         let clues = split::Clues { finish: log.finish, lap_times: &hints.lap_times };
         let (laps, unfinished) = split::laps(&clean::stints(log.rows), &clues);

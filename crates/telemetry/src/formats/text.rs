@@ -1,5 +1,7 @@
 //! Tables of text, and the headers that loggers put above them.
 
+use std::borrow::Cow;
+
 use hairpin_base::table::Table;
 use hairpin_base::{Result, invalid};
 
@@ -7,6 +9,7 @@ use crate::log::Hints;
 
 /// The table in a text, and what its header says.
 pub fn parse(text: &str) -> Result<(Table, Hints)> {
+    let text = &*if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
     let opening = || text.lines().map(str::trim).filter(|line| !line.is_empty()).take(500);
     if opening().any(|line| line.eq_ignore_ascii_case("[column names]")) {
         return vbo(text);

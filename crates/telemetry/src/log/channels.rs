@@ -122,7 +122,14 @@ pub fn find(headings: &[Column], columns: &Columns) -> Result<Sources> {
             sources.insert(channel, named(headings, name).within(format_args!("`{key}`"))?);
         }
     }
-    Ok(recognise(headings, sources))
+    let mut sources = recognise(headings, sources);
+    // Where the file's z is named as north, its y is up.
+    let usual = recognise(headings, Sources::new());
+    let column = |sources: &Sources, channel| sources.get(&channel).map(|source| source.column);
+    if let Some(up) = usual.get(&Channel::Y).filter(|_| column(&sources, Channel::Y) == column(&usual, Channel::Z)) {
+        sources.entry(Channel::Z).or_insert(up.clone());
+    }
+    Ok(sources)
 }
 
 fn recognise(headings: &[Column], mut sources: Sources) -> Sources {

@@ -61,6 +61,7 @@ struct Reader<'a> {
 impl Log {
     pub fn read(sheet: &dyn Sheet, columns: &Columns, hints: &Hints) -> Result<Self> {
         ensure!(sheet.rows() <= limits::ROWS, "{} rows are over the limit of {}", sheet.rows(), limits::ROWS);
+        ensure!(sheet.rows() > 0, "there are no rows under the header");
         let reader = Reader::new(sheet, columns, hints)?;
         let places = place::read(&reader, hints)?;
         let time = reader.time(check_columns(columns)?, hints.rate)?;
@@ -119,11 +120,13 @@ impl<'a> Reader<'a> {
     /// A channel, unless it is missing or blank throughout.
     fn get(&self, channel: Channel) -> Result<Option<Series>> {
         let Some(source) = self.sources.get(&channel) else { return Ok(None) };
+        let has_numbers =
+            || (0..self.sheet.rows()).any(|row| matches!(self.sheet.number(row, source.column), Ok(Some(_))));
         let is_vital = source.is_named || channel < Channel::Lap;
         match Series::read(self.sheet, channel, source) {
             Ok(series) => Ok(Some(series).filter(Series::has_values)),
-            // Laps can be found without the marks of a column that only has a likely name.
-            Err(_) if !is_vital => Ok(None),
+            // Laps can be found without the marks of a column that has a likely name, but holds words.
+            Err(_) if !is_vital && !has_numbers() => Ok(None),
             Err(error) => Err(error),
         }
     }

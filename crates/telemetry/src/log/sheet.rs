@@ -52,16 +52,23 @@ impl Series {
     pub fn read(sheet: &dyn Sheet, channel: Channel, source: &Source) -> Result<Self> {
         let is_time = matches!(channel, Channel::Time | Channel::LapTime | Channel::LastLap | Channel::Date);
         let mut series = Self::empty(sheet, channel, source);
+        // A spreadsheet that writes decimal commas leaves a column of points as it found it.
+        let has_point =
+            |text: Cow<str>| text.split_once('.').is_some_and(|(_, rest)| rest.len() > 3 && plain(rest).is_some());
+        let has_points = (0..sheet.rows().min(1000)).any(|row| has_point(sheet.text(row, source.column)));
         for row in 0..sheet.rows() {
-            let clock = is_time.then(|| seconds(&sheet.text(row, source.column))).flatten();
-            if clock.is_some() && series.unit != "s" {
-                series.unit = "s".to_owned();
+            let text = sheet.text(row, source.column);
+            let clock = is_time.then(|| seconds(&text)).flatten().map(|seconds| (seconds, "s"));
+            let with_unit = clock.or_else(|| Some((plain(&text.strip_suffix('%')?.replace(',', "."))?, "%")));
+            if let Some((_, unit)) = with_unit {
+                unit.clone_into(&mut series.unit);
             }
-            let value = match clock.map_or_else(|| sheet.number(row, source.column), |clock| Ok(Some(clock))) {
+            let known = with_unit.map(|(value, _)| value).or_else(|| has_points.then(|| plain(&text)).flatten());
+            let value = match known.map_or_else(|| sheet.number(row, source.column), |value| Ok(Some(value))) {
                 Ok(number) => number.unwrap_or(f64::NAN),
                 // A logger that is stopped may tear its last row.
                 Err(_) if row + 1 == sheet.rows() => f64::NAN,
-                Err(error) => word(&sheet.text(row, source.column)).ok_or(error)?,
+                Err(error) => word(&text).ok_or(error)?,
             };
             series.values.push(source.sign * value);
         }
@@ -75,8 +82,7 @@ impl Series {
             let text = sheet.text(row, source.column);
             let mut parts = text.split(['[', ']', '(', ')', ',', ';', ' ']).filter(|part| !part.is_empty());
             for axis in &mut axes {
-                let number = parts.next().and_then(|part| part.parse().ok()).filter(|number: &f64| number.is_finite());
-                axis.values.push(number.unwrap_or(f64::NAN));
+                axis.values.push(parts.next().and_then(plain).unwrap_or(f64::NAN));
             }
         }
         axes
@@ -96,6 +102,11 @@ impl Series {
     pub fn scaled(&self, factor: f64) -> Vec<f64> {
         self.values.iter().map(|value| value * factor).collect()
     }
+}
+
+/// A finite number with a decimal point.
+fn plain(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// The value of a flag, or NaN for a blank timer such as `-:--:---`.

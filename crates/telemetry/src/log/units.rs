@@ -109,11 +109,12 @@ pub fn clock(series: &Series) -> Result<Vec<f64>> {
 /// A pedal from 0 to 1. Unless stated, full travel is 1, 100 or 255, and never the file's own peak.
 /// `counts_in_bytes` says that the other pedal goes to 255.
 pub fn pedal(series: &Series, counts_in_bytes: bool) -> Result<Vec<f64>> {
-    let peak = quantile(series.values.iter().copied(), 0.999);
+    // The last row may be a spreadsheet's totals.
+    let peak = quantile(series.values.iter().rev().skip(1).copied(), 0.999);
     let is_pressure = series.name.to_lowercase().contains("press");
     let factor = match (stated(series)?, peak) {
         (Some(factor), _) => factor,
-        (_, ..=1.05) => 1.0,
+        _ if peak <= 1.05 || peak.is_nan() => 1.0,
         (_, ..=255.0) if is_pressure => 1.0 / FULL_BRAKE,
         (_, ..=105.0) if !counts_in_bytes => 0.01,
         (_, ..=255.0) => 1.0 / 255.0,

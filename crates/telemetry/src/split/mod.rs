@@ -28,9 +28,11 @@ pub struct Clues<'a> {
 /// The laps of a file's stints, each with its [circuit](Row::circuit), and how many stints held no whole lap.
 pub fn laps(stints: &[Vec<Row>], clues: &Clues) -> (Vec<(Samples, usize)>, usize) {
     let restarts = stints.windows(2).any(|pair| pair[1][0].time < pair[0][pair[0].len() - 1].time);
+    let has_finishes = stints.iter().any(|rows| is_timed(rows) && marks::find(rows).iter().any(|mark| mark.ends));
     let (mut laps, mut unfinished) = (Vec::new(), 0);
     for rows in stints.iter().filter(|rows| moves(rows)) {
-        let spans = spans(rows, clues, restarts);
+        // Where the timer tells of finishes, a run without one was given up.
+        let spans = if has_finishes && is_timed(rows) { timed(rows) } else { spans(rows, clues, restarts) };
         unfinished += usize::from(spans.is_empty());
         laps.extend(spans.into_iter().map(|[start, end]| (cut(rows, start, end), rows[0].circuit)));
     }
