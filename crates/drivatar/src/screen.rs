@@ -26,6 +26,8 @@ const SPUN: f64 = 0.68;
 const STOPPED: f64 = 0.09;
 /// Car widths beyond an edge that are a cut: for a lap in the track's own axes, and for one that was laid on it.
 const CUT: [f64; 2] = [0.9, 3.0];
+/// The curvature from which a bend has an inside.
+const CORNER: f64 = 0.002;
 
 type Verdict = Result<(), String>;
 
@@ -78,9 +80,19 @@ fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
     }
     let beyond = cells.channel(&trace.values, LINE).iter().enumerate().map(|(cell, &offset)| {
         let at = circuit.track.at(cells.middle(cell));
-        ((offset - at.width_left).max(-offset - at.width_right), cell, offset * at.curvature > 0.0)
+        let (metres, is_inside) =
+            ((offset - at.width_left).max(-offset - at.width_right), offset.signum() * at.curvature > CORNER);
+        // A straight may be far wider than was guessed.
+        let allowed = if trace.is_exact && circuit.has_edges {
+            CUT[0]
+        } else if is_inside {
+            CUT[1]
+        } else {
+            2.0 * CUT[1]
+        };
+        (metres / (allowed * f64::from(car.width)), metres, cell, is_inside)
     });
-    let (metres, cell, is_inside) = beyond.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let (excess, metres, cell, is_inside) = beyond.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let gap = samples.time.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
     let (driven, ratio) = (lap.distances(), lap.length() / cells.length);
     let is_under_way = |index: &usize| (0.03..0.97).contains(&(driven[*index] / lap.length()));
@@ -90,7 +102,7 @@ fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
         Err(format!("dropout: {gap:.1} s of it are missing"))
     } else if let Some(index) = stop.filter(|_| cells.closed) {
         Err(format!("spin or stop at {:.0} m", (trace.start + driven[index] / ratio).rem_euclid(cells.length)))
-    } else if metres > f64::from(car.width) * CUT[usize::from(!(trace.is_exact && circuit.has_edges))] {
+    } else if excess > 1.0 {
         Err(format!(
             "{}: {metres:.0} m beyond the edge at {:.0} m",
             if is_inside { "cut" } else { "off the track" },

@@ -67,6 +67,7 @@ impl Recording {
     pub fn new(driver: &str, options: &Options) -> Result<Self> {
         let mut options = options.clone();
         let wanted = options.take("laps")?.unwrap_or(DEFAULT_LAPS);
+        let seed: Option<u64> = options.take("seed")?;
         ensure!(!options.values.contains_key("races"), "give `laps`, and not `races`, to say how much to record");
         let settings = options.over(&Meeting::defaults(&options)?)?;
         check_range("laps", wanted, 1..=(MAX_LAPS / settings.venues()).max(1))?;
@@ -79,7 +80,7 @@ impl Recording {
         let races = wanted.div_ceil(stint) * settings.venues();
         options.values.entry("start").or_insert("grid".into());
         options.values.entry("wait_for_field").or_insert(false.into());
-        let options = options.set("races", races).set("laps", stint + 1).set("band_off", false);
+        let options = options.set("seed", seed).set("races", races).set("laps", stint + 1).set("band_off", false);
         let (evaluation, env) = Evaluation::new(driver, &options, true)?;
         Ok(Self {
             meeting: evaluation.meeting,

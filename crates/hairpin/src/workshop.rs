@@ -150,7 +150,9 @@ impl Workshop {
         let venues = settings.track.len().saturating_mul(settings.car.len());
         ensure!(venues > 0, "`track` and `car` must each name at least one");
         ensure!(venues <= MAX_VENUES, "{venues} pairs of a track and a car is over the limit of {MAX_VENUES}");
-        let car = |name: &String| supplied.drivatars.get(name).map_or_else(|| names::car(name), |owner| Ok(owner.car().clone()));
+        let car = |name: &String| {
+            supplied.drivatars.get(name).map_or_else(|| names::car(name), |owner| Ok(owner.car().clone()))
+        };
         let cars = settings.car.iter().map(car).collect::<Result<Vec<_>>>()?;
         let (opponents, script) = (opposition(settings, supplied)?, names::director(settings.director())?);
         let racers = [player].into_iter().chain(opponents.iter().map(Some)).collect();

@@ -18,7 +18,9 @@ const SHAPE_ERROR: f64 = 0.03;
 const RELUCTANCE: f64 = 1.5;
 /// The share of a path that must lie on the circuit.
 const MATCH: f64 = 0.7;
-/// A correction under this share of the circuit's tolerance is more likely the driver's line than an error of the axes.
+/// A path is taken to be in the circuit's own axes if this share of it lies between the edges as it is, or if the
+/// correction would be under this share of the circuit's tolerance.
+const INSIDE: f64 = 0.9;
 const TRIFLE: f64 = 0.15;
 
 /// The map from a path's axes to a circuit's.
@@ -104,6 +106,13 @@ pub fn place(outline: &Outline, circuit: &Circuit, may_be_exact: bool) -> Option
     let (error, rough) = roughly(&path, &spine, outline.closed, step);
     if error > SHAPE_ERROR * length {
         return None;
+    }
+    let is_inside = |&xy: &Xy| {
+        let (s, offset) = track.project(xy);
+        f64::from((-track.at(s).width_right..=track.at(s).width_left).contains(&offset))
+    };
+    if may_be_exact && rough.is_identity() && mean(path.iter().map(is_inside)) > INSIDE {
+        return Some(rough);
     }
     let refined = rough.refined(&path, circuit);
     let moved = mean(path.iter().map(|&xy| super::outline::distance(xy, refined.apply(xy))));

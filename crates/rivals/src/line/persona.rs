@@ -90,7 +90,7 @@ impl Persona {
         let moves = (0..series.len).map(|index| offsets[series.shifted(index, -late)] - offsets[index]);
         let moves: Vec<_> = moves.map(|by| by.clamp(-swing, swing)).collect();
         let moves = series.blurred(&moves, (3.0 * length) as usize);
-        near(track, car, |index| offsets[index] + moves[index], SLACK, limits)
+        near(track, car, |index| [offsets[index] + moves[index], SLACK], limits)
     }
 }
 
@@ -100,13 +100,14 @@ pub fn at_stations(track: &Track, path: &Path) -> Vec<f64> {
     path.offset.iter().step_by(density.max(1)).copied().collect()
 }
 
-/// The fastest line on the track within `slack` car widths of the offset that is `wanted` at each station.
-pub fn near(track: &Track, car: &Car, wanted: impl Fn(usize) -> f64, slack: f64, limits: &Limits) -> Path {
-    let (margin, slack) = (reference_margin(car), slack * f64::from(car.width));
+/// The fastest line on the track that is as `wanted` at each station: near an offset, to within so many car widths.
+pub fn near(track: &Track, car: &Car, wanted: impl Fn(usize) -> [f64; 2], limits: &Limits) -> Path {
+    let margin = reference_margin(car);
     let corridor = Corridor::new(track, |index, at| {
         let (least, most) = (margin - at.width_right, at.width_left - margin);
-        let middle = wanted(index).min(most).max(least);
+        let [offset, slack] = wanted(index);
+        let (middle, slack) = (offset.min(most).max(least), slack * f64::from(car.width));
         [least.max(middle - slack), most.min(middle + slack)]
     });
-    corridor.line(limits, if slack > f64::from(car.width) { Effort::Full } else { Effort::Quick })
+    corridor.line(limits, Effort::Full)
 }

@@ -6,34 +6,22 @@ use std::array::from_fn;
 
 use hairpin_base::simd::{LANES, Lanes, Simd, Wide, gather};
 use hairpin_env::driver::{Cars, SKILL_COST, View};
-use hairpin_line::parts::{Limits, Path};
+use hairpin_line::parts::Limits;
 use hairpin_track::Track;
 use hairpin_vehicle::Car;
 
-use super::persona::{SLACK, at_stations, near};
+use super::intention::Intention;
 use super::plan::{Mark, Plan};
 use super::routes::Site;
 
-/// Car widths by which a line may be moved. The first is taken whose lap is within this share of the wanted time.
-const SLACKS: [f64; 4] = [SLACK, 0.3, 0.8, 100.0];
-const NEAR_ENOUGH: f64 = 1.004;
 /// Where the car cannot match some corners, the rest of the lap may be hurried by up to this much to make up.
-const MOST_HURRY: f64 = 1.015;
+const MOST_HURRY: f64 = 1.01;
 /// A blend of two plans has two thirds of their variance, so each is this much further from the usual lap.
 const SPREAD: f64 = 1.225;
 /// The share of a lap over which one blend gives way to the next.
 const HANDOVER: f32 = 0.06;
 /// Stations from one row of the tables to the next.
 const STRIDE: usize = 2;
-
-/// A lap as somebody would drive it, with a value for each of the track's stations.
-#[derive(Clone, Debug, Default)]
-pub struct Intention {
-    /// Metres to the left of the centre line.
-    pub offset: Vec<f64>,
-    /// M/s.
-    pub speed: Vec<f64>,
-}
 
 /// A mark, and then the plan at full skill as [`Plan::beside`] gives it.
 type Row = [[f32; 4]; 4];
@@ -48,33 +36,6 @@ pub struct Repertoire {
     pub skill: f32,
 }
 
-impl Intention {
-    fn speed_at(&self, share: f64, closed: bool) -> f64 {
-        let (count, place) = (self.speed.len(), share * (self.speed.len() - usize::from(!closed)) as f64);
-        let [from, to] =
-            [0, 1].map(|by| place as usize + by).map(|at| if closed { at % count } else { at.min(count - 1) });
-        self.speed[from] + (self.speed[to] - self.speed[from]) * place.fract()
-    }
-
-    /// Seconds that it would take along a path.
-    fn time(&self, path: &Path) -> f64 {
-        let intervals = (path.places.len() - usize::from(!path.closed)) as f64;
-        let speed = |index: usize| self.speed_at((index as f64 + 0.5) / intervals, path.closed);
-        path.places.iter().enumerate().map(|(index, place)| f64::from(place.length) / speed(index)).sum()
-    }
-
-    /// The plan along a path that takes the `time`, with its speeds scaled by at `most` this much.
-    fn plan(&self, path: &Path, limits: &Limits, time: f64, most: f64) -> Plan {
-        let plan =
-            |scale| Plan::capped(path.clone(), limits, |share| (scale * self.speed_at(share, path.closed)) as f32);
-        let mut scale = (self.time(path) / time).min(most);
-        for _ in 0..2 {
-            scale = (scale * plan(scale).time() / time).min(most);
-        }
-        plan(scale)
-    }
-}
-
 impl Repertoire {
     /// Plans for some `laps`, and the plan of the `usual` one. At full skill a lap takes the `best` time.
     pub fn new(
@@ -85,30 +46,12 @@ impl Repertoire {
         usual: &Intention,
         laps: &[Intention],
     ) -> (Self, Plan) {
-        let attempt = |slack| {
-            let path = near(track, car, |index| usual.offset[index], slack, limits);
-            let wanted = usual.time(&path);
-            (usual.plan(&path, limits, wanted, MOST_HURRY), wanted)
-        };
-        let mut attempts: Vec<(Plan, f64)> = Vec::new();
-        for slack in SLACKS {
-            attempts.push(attempt(slack));
-            if attempts.last().is_some_and(|(plan, wanted)| plan.time() < NEAR_ENOUGH * wanted) {
-                break;
-            }
-        }
-        let quickest = attempts.iter().map(|(plan, wanted)| plan.time() / wanted).fold(f64::MAX, f64::min);
-        let first = attempts.iter().position(|(plan, wanted)| plan.time() / wanted < NEAR_ENOUGH * quickest);
-        let (line, _) = attempts.swap_remove(first.unwrap_or(0));
-
-        let (offsets, intervals) = (at_stations(track, &line.path), track.stations().len().div_ceil(STRIDE));
+        let path = usual.path(track, car, limits);
+        let line = usual.plan(&path, limits, usual.time(&path), MOST_HURRY);
+        let intervals = track.stations().len().div_ceil(STRIDE);
         let table = |lap: &Intention| {
-            let spread = |of: &[f64], usual: &[f64], index: usize| SPREAD * (of[index] - usual[index]);
-            let path =
-                near(track, car, |index| offsets[index] + spread(&lap.offset, &usual.offset, index), SLACK, limits);
-            let speed =
-                |index| (usual.speed[index] + spread(&lap.speed, &usual.speed, index)).max(0.5 * usual.speed[index]);
-            let lap = Intention { speed: (0..offsets.len()).map(speed).collect(), offset: Vec::new() };
+            let lap = usual.towards(lap, SPREAD);
+            let path = lap.path_beside(usual, &line.path, track, car, limits);
             let time = line.time() * lap.time(&line.path) / usual.time(&line.path);
             let plan = lap.plan(&path, limits, time, MOST_HURRY);
             let haste = (line.time() / best).max(1.0);
