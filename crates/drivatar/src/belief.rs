@@ -18,6 +18,12 @@ const PACE_SPREAD: f64 = 0.006;
 const LOCAL_SHARE: f64 = 0.85;
 /// The laps that the pooled spread is worth in a segment, against the driver's own.
 const POOLED_LAPS: f64 = 6.0;
+/// On a new circuit the network's own error outweighs a driver's variety, and says more of the circuit than of the
+/// driver. So every Drivatar judges a lap there by this least size of error, in units of the shape.
+const UNSEEN: [f64; CHANNELS] = [0.3, 0.015, 0.1, 0.3];
+/// Later laps stray from earlier ones, with fuel, tyres and weather: by this share of the variety, and by as much
+/// again as all of it up to this size.
+const DRIFT: [f64; 2] = [0.15, 0.02];
 /// The least error of the network that is believed, as a share of what is expected.
 pub const LEAST_MISFIT: f64 = 0.05;
 
@@ -50,35 +56,31 @@ impl Drivatar {
     /// On a circuit that it has not driven, it has only the network.
     pub(crate) fn belief_unseen(&self, setting: &Setting) -> Belief {
         let (cells, basis, mean) = (setting.cells, self.network.basis(setting), self.style(setting));
-        let in_channel = |channel: usize, values: &[f64]| {
-            let mut lap = vec![0.0; mean.len()];
-            lap[channel * cells.count..][..cells.count].copy_from_slice(values);
-            lap
+        let pace = |share: f64| {
+            (0..mean.len()).map(|index| share * f64::from(index / cells.count == SPEED)).collect::<Vec<_>>()
         };
-        let pace = |share: f64| in_channel(SPEED, &vec![share; cells.count]);
-        let mut factors = vec![pace(2.0 * PACE_ERROR)];
+        let mut doubt: Vec<_> =
+            setting.sized(self.misfit).into_iter().zip(pace(2.0 * PACE_ERROR)).map(|(a, b)| a * a + b * b).collect();
+        let mut widen = |first: usize, errors: Vec<f64>, weight: f64| {
+            doubt[first..].iter_mut().zip(errors).for_each(|(doubt, error)| *doubt += weight * square(error));
+        };
         for channel in 0..CHANNELS {
-            factors.extend(self.head.doubts(setting, &basis, channel).map(|values| in_channel(channel, &values)));
+            self.head.doubts(setting, &basis, channel).for_each(|errors| widen(channel * cells.count, errors, 1.0));
         }
         let (usual, mut random) = (difference(&mean, &setting.reference), Stream::new(0).named("doubt"));
         for _ in 0..DRAWS {
             let drawn = self.head.departure(setting, &self.network.drawn_basis(setting, &mut random));
-            factors.push(difference(&drawn, &usual).iter().map(|value| value / (DRAWS as f64).sqrt()).collect());
+            widen(0, difference(&drawn, &usual), 1.0 / DRAWS as f64);
         }
 
-        let (sizes, misfit) = (self.lap_spreads(), setting.sized(self.misfit));
+        let sizes = self.lap_spreads();
         let laps = Spread {
             local: setting.sized(sizes),
             factors: vec![pace(PACE_SPREAD * (sizes[SPEED] / LAP_SPREAD[SPEED]).min(1.0))],
         };
         let variety = (0..mean.len()).map(|index| square(laps.local[index]) + square(laps.factors[0][index])).collect();
-        let doubt =
-            |index: usize| square(misfit[index]) + factors.iter().map(|factor| square(factor[index])).sum::<f64>();
-        let doubt = (0..mean.len()).map(doubt).collect();
-        let local =
-            laps.local.iter().zip(&misfit).map(|(&lap, &misfit)| (square(lap) + square(misfit)).sqrt()).collect();
-        factors.extend(laps.factors.iter().cloned());
-        Belief { mean, variety, doubt, laps, errors: Spread { local, factors } }
+        let errors = Spread { local: setting.sized(UNSEEN), factors: vec![pace(2.5 * PACE_ERROR)] };
+        Belief { mean, variety, doubt, laps, errors }
     }
 
     /// On one that it has, the network and the population are the prior for the mean of its laps there.
@@ -113,6 +115,9 @@ impl Drivatar {
             |factor: Vec<f64>| factor.iter().zip(&steadiness).map(|(value, share)| value * share.sqrt()).collect();
         let factors: Vec<Vec<f64>> = factors.map(|factor| own(scaled(factor, 1.0 / (count + 3.0)))).collect();
         let variety: Vec<_> = pooled.iter().zip(&steadiness).map(|(pooled, share)| pooled * share).collect();
+        for (index, doubt) in doubt.iter_mut().enumerate().skip(SPEED * cells.count).take(cells.count) {
+            *doubt += DRIFT[0] * variety[index] + variety[index].min(square(DRIFT[1] * setting.shape[index]));
+        }
         let rest = |index: usize| {
             (variety[index] - factors.iter().map(|factor| square(factor[index])).sum::<f64>()).max(0.0).sqrt()
         };

@@ -9,10 +9,12 @@
 //!
 //! A Kalman filter whitens `K` in one pass, and Woodbury's identity deals with `F`.
 
+use std::f64::consts::PI;
+
 use hairpin_base::random::Stream;
 use nalgebra::{DMatrix, DVector};
 
-use crate::cells::{CHANNELS, Cells, add, square};
+use crate::cells::{CHANNELS, Cells, add, dot, square};
 
 /// Each channel's `ρ`, and its `fresh` share.
 const MEMORY: [f64; CHANNELS] = [0.95, 0.9, 0.7, 0.5];
@@ -31,20 +33,27 @@ pub struct Spread {
 
 impl Spread {
     /// The log of the density of an `error`, in the channels that it `has`.
+    ///
+    /// A channel's local noise may be larger than was expected, as from another logger or on a hard circuit. It is then
+    /// taken at the size that it has, for otherwise the vaguest Drivatar would be the likeliest to have driven the lap.
     pub fn log_density(&self, cells: Cells, error: &[f64], has: [bool; CHANNELS]) -> f64 {
         let whitener = Whitener::new(cells, &self.local, has);
-        let (error, factors) = (DVector::from_vec(whitener.apply(error)), whitener.columns(&self.factors));
-        let inner = factors.transpose() * &factors + DMatrix::identity(factors.ncols(), factors.ncols());
-        let Some(inner) = inner.cholesky() else { return f64::MIN };
-        let amounts = inner.solve(&factors.tr_mul(&error));
-        let left = error - factors * &amounts;
-        let constant = libm::lgamma(0.5 * (TAILS + 1.0))
-            - libm::lgamma(0.5 * TAILS)
-            - 0.5 * libm::log(TAILS * std::f64::consts::PI);
+        let (mut error, mut factors) = (DVector::from_vec(whitener.apply(error)), whitener.columns(&self.factors));
+        let (mut fit, mut volume) = (explain(&error, &factors), whitener.log_volume());
+        let sizes: Vec<_> =
+            fit.left.as_slice().chunks(cells.count).map(|left| (dot(left, left) / cells.count as f64).sqrt()).collect();
+        for (channel, &size) in sizes.iter().enumerate().filter(|(_, size)| **size > 1.0) {
+            error.rows_mut(channel * cells.count, cells.count).unscale_mut(size);
+            factors.rows_mut(channel * cells.count, cells.count).unscale_mut(size);
+            volume += cells.count as f64 * libm::log(size);
+        }
+        if sizes.iter().any(|&size| size > 1.0) {
+            fit = explain(&error, &factors);
+        }
+        let constant = libm::lgamma(0.5 * (TAILS + 1.0)) - libm::lgamma(0.5 * TAILS) - 0.5 * libm::log(TAILS * PI);
         let local: f64 =
-            left.iter().map(|error| constant - 0.5 * (TAILS + 1.0) * libm::log1p(error * error / TAILS)).sum();
-        let volume: f64 = inner.l_dirty().diagonal().iter().map(|&pivot| libm::log(pivot)).sum();
-        local - 0.5 * amounts.norm_squared() - volume - whitener.log_volume()
+            fit.left.iter().map(|error| constant - 0.5 * (TAILS + 1.0) * libm::log1p(error * error / TAILS)).sum();
+        (local - fit.cost - volume).max(f64::MIN)
     }
 
     /// An error that is smooth enough to drive, on a lap of so many seconds.
@@ -61,6 +70,20 @@ impl Spread {
         self.factors.iter().for_each(|factor| add(&mut error, factor, random.normal()));
         error
     }
+}
+
+/// What is left of a white error when the factors have explained what they can, and minus the log density of that.
+struct Explanation {
+    left: DVector<f64>,
+    cost: f64,
+}
+
+fn explain(error: &DVector<f64>, factors: &DMatrix<f64>) -> Explanation {
+    let inner = factors.transpose() * factors + DMatrix::identity(factors.ncols(), factors.ncols());
+    let Some(inner) = inner.cholesky() else { return Explanation { left: error.clone(), cost: 0.0 } };
+    let amounts = inner.solve(&factors.tr_mul(error));
+    let volume: f64 = inner.l_dirty().diagonal().iter().map(|&pivot| libm::log(pivot)).sum();
+    Explanation { left: error - factors * &amounts, cost: 0.5 * amounts.norm_squared() + volume }
 }
 
 /// Turns local noise into independent values of unit spread.
