@@ -34,7 +34,9 @@ STYLES = {
 def identified(drivatars: Mapping[str, Drivatar], laps: Field) -> float:
     """The share of the laps to which their own driver's Drivatar gives the highest likelihood."""
     named = [(name, lap) for name, own in laps.items() for lap in own]
-    return float(np.mean([max(drivatars, key=lambda one: drivatars[one].log_likelihood(lap)) == name for name, lap in named]))
+    return float(
+        np.mean([max(drivatars, key=lambda one: drivatars[one].log_likelihood(lap)) == name for name, lap in named])
+    )
 
 
 def halves(field: Field) -> tuple[Field, Field]:
@@ -51,7 +53,10 @@ def profile(lap: Lap, values: Doubles | None) -> Doubles:
 def pooled(early: Field, late: Field) -> float:
     """The yardstick: the nearest driver's mean, under the covariance from lap to lap that all share."""
     fitted, tested = (
-        [np.array([[profile(lap, one) for one in (lap.speed, lap.throttle, lap.brake)] for lap in laps]) for laps in field.values()]
+        [
+            np.array([[profile(lap, one) for one in (lap.speed, lap.throttle, lap.brake)] for lap in laps])
+            for laps in field.values()
+        ]
         for field in (early, late)
     )
     errors = np.concatenate([laps - laps.mean(0) for laps in fitted])
@@ -82,7 +87,9 @@ def across_circuits(label: str, fitted: Field, tested: Field) -> None:
     names = [name for name in fitted if name in tested]
     drivatars, laps = Drivatar.fit_many({name: fitted[name] for name in names}), {name: tested[name] for name in names}
     cover = np.mean([drivatars[name].coverage(own).share for name, own in laps.items()])
-    print(f"{label}: {len(names)} drivers, identified {identified(drivatars, laps):.1%}; 90% intervals cover {cover:.1%}")
+    print(
+        f"{label}: {len(names)} drivers, identified {identified(drivatars, laps):.1%}; 90% intervals cover {cover:.1%}"
+    )
 
 
 def formula_1_fields(data: Path) -> list[Field]:
@@ -121,13 +128,20 @@ def like_paced(tracks: Sequence[str]) -> dict[str, str]:
     names = {name: f"line:consistency=0.85,{style}".rstrip(",") for name, style in STYLES.items()}
     times = {name: mean_time(hairpin.record_laps(driver, track=tracks, laps=3)) for name, driver in names.items()}
     slowest = max(times.values())
-    return {name: f"{driver},pace={max(0, 1 - (slowest / times[name] - 1) / 0.1):.2f}" for name, driver in names.items()}
+    return {
+        name: f"{driver},pace={max(0, 1 - (slowest / times[name] - 1) / 0.1):.2f}" for name, driver in names.items()
+    }
 
 
 def personas(data: Path) -> None:
-    tracks = [str(data / f"circuits/tumftm/tracks/{name}.csv") for name in ("Monza", "BrandsHatch", "Suzuka", "Spielberg")]
+    tracks = [
+        str(data / f"circuits/tumftm/tracks/{name}.csv") for name in ("Monza", "BrandsHatch", "Suzuka", "Spielberg")
+    ]
     drivers = like_paced(tracks)
-    laps = {track: {name: hairpin.record_laps(one, track=track, laps=9, seed=1) for name, one in drivers.items()} for track in tracks}
+    laps = {
+        track: {name: hairpin.record_laps(one, track=track, laps=9, seed=1) for name, one in drivers.items()}
+        for track in tracks
+    }
     for unseen in tracks:
         seen = {name: [lap for track in tracks if track != unseen for lap in laps[track][name]] for name in drivers}
         times = [mean_time(own) for own in laps[unseen].values()]
@@ -150,12 +164,18 @@ def speed_error(laps: Sequence[Lap], other: Lap) -> float:
 
 def imola(data: Path) -> None:
     laps = [hairpin.read_laps(path)[0] for path in sorted((data / "telemetry/iracing-garage61").glob("imola*"))]
-    track, others = data / "circuits/assetto-corsa-gym/imola.csv", sorted((data / "circuits/tumftm/tracks").glob("*.csv"))
+    track, others = (
+        data / "circuits/assetto-corsa-gym/imola.csv",
+        sorted((data / "circuits/tumftm/tracks").glob("*.csv")),
+    )
     scripted = [hairpin.record_laps(f"line:skill={skill / 10}", track=track, laps=6) for skill in range(11)]
     for held, given in itertools.product(range(3), [{}, {"car": "gt3"}, {"car": "gt3", "track": track}]):
         fitted = laps[:held] + laps[held + 1 :]
         me = Drivatar.fit(fitted, car=given.get("car"), track=given.get("track"))
-        report, abroad = hairpin.evaluate(me, track=track).to_dict(), hairpin.evaluate(me, track=others, races=34).to_dict()
+        report, abroad = (
+            hairpin.evaluate(me, track=track).to_dict(),
+            hairpin.evaluate(me, track=others, races=34).to_dict(),
+        )
         print(
             f"without lap {held + 1}, given {list(given)}: {report['mean_lap_s'] / mean_time(fitted) - 1:+.2%}, "
             f"{report['clean_lap_rate']:.0%} clean; {speed_error(hairpin.record_laps(me, track=track, laps=6), laps[held]):.1f} "
@@ -186,7 +206,11 @@ def robustness(data: Path) -> None:
     track, random = data / "circuits/tumftm/tracks/BrandsHatch.csv", np.random.default_rng(0)
     simulated = [altered(lap) for lap in hairpin.record_laps("line:skill=0.7", track=track, laps=20)]
     real = hairpin.read_laps(data / "telemetry" / FORMULA_1[0] / "VER.csv.gz")
-    for label, laps, car in [("simulated", simulated, None), ("simulated, gt3", simulated, "gt3"), ("Formula 1", real, None)]:
+    for label, laps, car in [
+        ("simulated", simulated, None),
+        ("simulated, gt3", simulated, "gt3"),
+        ("Formula 1", real, None),
+    ]:
         clean, moves = Drivatar.fit(laps, car=car), []
         for _ in range(10):
             mixed = list(laps)
@@ -194,7 +218,10 @@ def robustness(data: Path) -> None:
                 mixed.insert(random.integers(len(mixed) + 1), spoilt(laps[random.integers(len(laps))], kind))
             moves.append(Drivatar.fit(mixed, car=car).predict(clean.tracks[0]).lap_time / clean.predict().lap_time - 1)
         print(f"{label}: bad laps move the predicted time by {np.abs(moves).max():.3%} at most")
-    me, better = Drivatar.fit(simulated), [altered(lap) for lap in hairpin.record_laps("line:skill=0.95", track=track, laps=5)]
+    me, better = (
+        Drivatar.fit(simulated),
+        [altered(lap) for lap in hairpin.record_laps("line:skill=0.95", track=track, laps=5)],
+    )
     times = [me.predict().lap_time]
     for lap in better:
         me.update([lap])

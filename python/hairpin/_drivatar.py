@@ -79,7 +79,10 @@ class Drivatar:
         """Fit several players, by name. Those who share a car share a population prior."""
         if not isinstance(drivers, Mapping):
             raise InputError(f"drivers must be a dict of names and laps, not {type(drivers).__name__}")
-        listed = [_name(friend) for friend in (friends if isinstance(friends, Iterable) and not isinstance(friends, str) else [friends])]
+        listed = [
+            _name(friend)
+            for friend in (friends if isinstance(friends, Iterable) and not isinstance(friends, str) else [friends])
+        ]
         laps = [(_name(name), cores_of(laps)) for name, laps in drivers.items()]
         cores = _core.Drivatar.fit_many(laps, _track(track), None if car is None else path_of(car), listed)
         return {name: cls(core) for name, core in zip(drivers, cores, strict=True)}
@@ -98,9 +101,12 @@ class Drivatar:
         self._core, left_out = self._core.updated(cores_of(laps), _track(track))
         return [LeftOut(*lap.values()) for lap in json.loads(left_out)]
 
-    def log_likelihood(self, lap: Lap) -> float:
-        """The log of the density that it gives to a lap. It can be compared between Drivatars, on any circuit."""
-        return self._core.log_likelihood(cores_of([lap])[0])
+    def log_likelihood(self, lap: Lap, *, track: AnyTrack | None = None) -> float:
+        """The log of the density that it gives to a lap. It can be compared between Drivatars, on any circuit.
+
+        On one that it has not driven, a line means nothing without the ``track``. A simulated lap brings its own.
+        """
+        return self._core.log_likelihood(cores_of([lap])[0], _track(track))
 
     def coverage(self, laps: Laps, level: float = 0.9) -> Coverage:
         """How well its central intervals hold some laps' speeds."""

@@ -43,7 +43,9 @@ def adapted(driver: object) -> Callable[[Floats, NDArray[np.bool_]], Floats]:
     """A Python driver as one function of the observations and of which episodes are fresh."""
     act, reset = getattr(driver, "act", driver), getattr(driver, "reset", None)
     if not callable(act):
-        raise InputError(f"a driver must be a name, a Policy, a Drivatar, a function or have act(), not {type(driver).__name__}")
+        raise InputError(
+            f"a driver must be a name, a Policy, a Drivatar, a function or have act(), not {type(driver).__name__}"
+        )
 
     def drive(observations: Floats, fresh: NDArray[np.bool_]) -> Floats:
         if reset is not None and fresh.any():

@@ -14,12 +14,15 @@ use crate::circuit::Circuit;
 use crate::setting::{log_speeds, spine};
 
 /// The share of speed that a driver is taken to leave in hand.
-const RESERVE: f64 = 0.025;
+const RESERVE: f64 = 0.02;
 /// An error counts this many times more where the car would be too slow; and beyond this size, ever less.
-const TOO_SLOW: f64 = 2.0;
+const TOO_SLOW: f64 = 1.9;
 const LARGE_ERROR: f64 = 0.06;
 /// How firmly grip, wings, power and drag are held to the built-in car's, against the root mean square error.
 const HOLD: [f64; 4] = [0.004, 0.004, 0.004, 0.012];
+/// The least and most of each, as logs but for the wings.
+const LEAST: [f64; 4] = [-0.6, -4.0, -1.5, -1.0];
+const MOST: [f64; 4] = [0.4, 4.0, 1.5, 1.0];
 /// M² of downforce area for each kilogram that one unit of wings adds.
 const WING: f64 = 0.002;
 const ROUNDS: usize = 7;
@@ -70,10 +73,8 @@ pub fn estimate(evidence: &[Evidence], like: &Car) -> Result<Car> {
         let slopes = DMatrix::from_columns(&[0, 1, 2, 3].map(slope));
         let Some(normal) = (slopes.tr_mul(&slopes) + DMatrix::identity(4, 4) * damping).cholesky() else { break };
         let step = normal.solve(&slopes.tr_mul(&left));
-        let next = Vector4::from_fn(|part, _| {
-            (scales[part] - step[part].clamp(-0.7, 0.7))
-                .clamp([-1.5, -4.0, -3.0, -1.0][part], [0.6, 4.0, 1.5, 1.0][part])
-        });
+        let next =
+            Vector4::from_fn(|part, _| (scales[part] - step[part].clamp(-0.7, 0.7)).clamp(LEAST[part], MOST[part]));
         match errors(base, &next) {
             better if better.norm() < left.norm() => (scales, left, damping) = (next, better, 0.5 * damping),
             _ => damping *= 20.0,

@@ -111,8 +111,10 @@ impl Drivatar {
     }
 
     /// The log of the density that it gives to a lap's line, speeds and pedals. It can be compared between Drivatars.
-    pub fn log_likelihood(&self, lap: &Lap) -> Result<f64> {
-        let (cells, trace, belief) = self.meet(lap)?;
+    ///
+    /// On a circuit that it has not driven, a line means nothing without the `track`. A simulated lap brings its own.
+    pub fn log_likelihood(&self, lap: &Lap, track: Option<&Track>) -> Result<f64> {
+        let (cells, trace, belief) = self.meet(lap, track)?;
         let density = belief.errors.log_density(cells, &difference(&trace.values, &belief.mean), trace.has);
         if trace.has[LINE] {
             return Ok(density);
@@ -133,7 +135,7 @@ impl Drivatar {
         };
         let (reach, mut sums) = ((0..50).fold([0.0, 9.0], halve)[0], [0.0; 3]);
         for lap in laps {
-            let (cells, trace, belief) = self.meet(lap)?;
+            let (cells, trace, belief) = self.meet(lap, None)?;
             let deviations = belief.deviations();
             for index in SPEED * cells.count..(SPEED + 1) * cells.count {
                 let (mean, half) = (belief.mean[index], reach * deviations[index]);
@@ -149,19 +151,20 @@ impl Drivatar {
     }
 
     /// A lap in its circuit's cells, and what was expected of it.
-    fn meet(&self, lap: &Lap) -> Result<(Cells, Trace, Belief)> {
+    fn meet(&self, lap: &Lap, track: Option<&Track>) -> Result<(Cells, Trace, Belief)> {
         let (outline, may_be_exact) = (Outline::of(lap), lap.provenance().origin.is_none());
         for visit in self.visits.iter().rev() {
             if let Some(placement) = place(&outline, &visit.circuit, may_be_exact) {
                 return Ok((visit.circuit.cells, Trace::new(lap, &visit.circuit, &placement), self.belief_on(visit)));
             }
         }
-        let given = lap.provenance().track.as_ref().map(|track| self.ground(track)).transpose()?;
+        let given = track.or(lap.provenance().track.as_ref()).map(|track| self.ground(track)).transpose()?;
         if let Some(((circuit, setting), placement)) =
-            given.and_then(|ground| Some((ground.clone(), place(&outline, &ground.0, true)?)))
+            given.and_then(|ground| Some((ground.clone(), place(&outline, &ground.0, may_be_exact)?)))
         {
             return Ok((circuit.cells, Trace::new(lap, &circuit, &placement), self.belief_unseen(&setting)));
         }
+        ensure!(track.is_none(), "the lap does not follow the track that was given");
         let circuit =
             survey("its path", &outline, &[], self.car.width.into()).within("no track can be made of the lap")?;
         let mut trace = Trace::new(lap, &circuit, &Placement::as_it_is(0.0));

@@ -12,8 +12,8 @@ const HAZARD: f64 = 0.03;
 const JUMP: f64 = 0.03;
 /// The least spread from lap to lap that is believed.
 const LEAST_SPREAD: f64 = 0.0015;
-/// A lap is out of character beyond this share, and this many spreads, from recent ones.
-const ODD: f64 = 0.03;
+/// A lap is out of character this many spreads from recent ones, which is taken to be between these shares.
+const ODD: [f64; 2] = [0.03, 0.045];
 const ODD_SPREADS: f64 = 4.0;
 /// So many such laps in a row, within this share of each other, are a new pace.
 const PROOF: usize = 3;
@@ -40,7 +40,9 @@ impl Pace {
         let all: Vec<_> = known.chain(coming.iter().take(MOST_LAPS)).copied().collect();
         let near: Vec<_> = recent.iter().chain(ahead).copied().collect();
         let usual = crate::cells::quantile(near.iter().copied(), 0.45);
-        (near.len() >= 2).then(|| [usual, if near.len() < 4 { f64::MAX } else { ODD.max(ODD_SPREADS * spread(&all)) }])
+        (near.len() >= 2).then(|| {
+            [usual, if near.len() < 4 { f64::MAX } else { (ODD_SPREADS * spread(&all)).clamp(ODD[0], ODD[1]) }]
+        })
     }
 
     pub fn accept(&mut self, time: f64) {

@@ -4,13 +4,13 @@ use hairpin_rivals::Habits;
 use hairpin_telemetry::Conduct;
 use serde::Serialize;
 
-/// What a plain `line` driver shows: its gap in seconds, and the share of its chances that it takes. They are the prior.
+/// What a plain `line` driver shows: its gap in seconds, and the share of its time close behind that it attacks. They are the prior.
 const USUAL_GAP: f64 = 0.3;
-const USUAL_PASSING: f64 = 0.4;
+const USUAL_PASSING: f64 = 0.1;
 /// The seconds of evidence that the prior is worth, for the gap and the chances, and for contact.
 const PRIOR_S: [f64; 2] = [10.0, 60.0];
 /// At-fault contacts in a minute of company that racing alone explains, and that full aggression gives.
-const CONTACTS: [f64; 2] = [0.05, 1.0];
+const CONTACTS: [f64; 2] = [0.05, 0.7];
 /// The share of its weight that earlier conduct keeps with each new lap among other cars.
 const KEPT: f64 = 0.97;
 
@@ -20,7 +20,7 @@ const KEPT: f64 = 0.97;
 pub struct Traits {
     /// The usual gap to a car that it is following, in seconds.
     pub following_s: f64,
-    /// The share of its time close behind a rival on a straight that it spends pulled out to pass.
+    /// The share of its time within a second behind a rival that it spends drawing alongside.
     pub passing: f64,
     /// At-fault contacts for each minute with a rival within a second.
     pub contacts_per_minute: f64,

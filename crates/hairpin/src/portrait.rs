@@ -17,7 +17,7 @@ pub fn describe(summary: &DrivatarSummary) -> String {
     let mut text = format!("{name}: {} in the {}\n", count(*laps, "lap"), plain(car));
     if traits.evidence_s > 0.0 {
         let (gap, passing, contacts) = (traits.following_s, 100.0 * traits.passing, traits.contacts_per_minute);
-        write!(text, "follows at {gap:.2} s, pulls out for {passing:.0}% of its chances, and causes {contacts:.2} contacts a minute in company").ok();
+        write!(text, "follows at {gap:.2} s, attacks for {passing:.0}% of its time close behind, and causes {contacts:.2} contacts a minute in company").ok();
     } else {
         text += "no laps among other cars, so it races as a plain scripted driver does";
     }

@@ -18,8 +18,8 @@ const COMPANY: f64 = 1.0;
 const FOLLOWING: f64 = 2.5;
 /// A driver that is closing by more than this share of its speed is catching a car, and not yet following it.
 const CATCHING: f64 = 0.03;
-/// M/s² of cornering under which a road is straight.
-const STRAIGHT: f64 = 4.0;
+/// Seconds after the start in which cars are side by side because the grid is.
+const GETAWAY: f64 = 20.0;
 
 /// Records a driver's flying laps. Besides an environment's options it takes `laps`, for each track, and `seed`. On a
 /// stage each is a run from the start. A driver that does not finish its races gives fewer.
@@ -172,9 +172,9 @@ impl Tape {
             self.conduct.following_s += seconds;
             self.conduct.log_gaps += seconds * libm::log(gap(ahead).max(0.02));
         }
-        if gap(ahead) < COMPANY && speed(me) * f64::from(me.yaw_rate).abs() < STRAIGHT {
+        if gap(ahead) < COMPANY && me.tally.time_s > GETAWAY {
             self.conduct.chances_s += seconds;
-            self.conduct.attempts_s += seconds * f64::from(is_out);
+            self.conduct.attempts_s += seconds * f64::from(gap(ahead) == 0.0 && speed(me) > speed(ahead));
         }
     }
 }

@@ -67,8 +67,8 @@ impl Drivatar {
         self.0.tracks().into_iter().map(Track).collect()
     }
 
-    fn log_likelihood(&self, py: Python, lap: &Lap) -> PyResult<f64> {
-        py.detach(|| self.0.log_likelihood(&lap.0)).or_raise()
+    fn log_likelihood(&self, py: Python, lap: &Lap, track: Option<&Track>) -> PyResult<f64> {
+        py.detach(|| self.0.log_likelihood(&lap.0, track.map(|track| &track.0))).or_raise()
     }
 
     fn coverage(&self, py: Python, laps: Vec<PyRef<Lap>>, level: f64) -> PyResult<(f64, f64)> {

@@ -59,7 +59,7 @@ pub struct Conduct {
     pub following_s: f64,
     /// See `following_s`.
     pub log_gaps: f64,
-    /// Seconds on a straight close behind a rival, and those of them in which the driver had pulled out to pass.
+    /// Seconds close behind a rival, and those of them in which the driver was drawing alongside.
     pub chances_s: f64,
     /// See `chances_s`.
     pub attempts_s: f64,

@@ -14,7 +14,7 @@ const HEIGHT_SMOOTHING: f64 = 0.6;
 const DROPOUT: f64 = 5.0;
 /// A track is taken to be this many cars wide, and a driver to keep this many from its edges.
 const WIDTH: f64 = 6.0;
-const MARGIN: f64 = 0.75;
+const MARGIN: f64 = 0.4;
 
 /// The circuit through the middle of a `seed` lap and any `others`, which are placed in its axes, for a car of a `width`.
 pub fn survey(name: &str, seed: &Outline, others: &[(&Outline, Placement)], width: f64) -> Result<Circuit> {
@@ -79,7 +79,8 @@ fn offsets(spine: &[Xy], series: Series, outline: &Outline, placement: &Placemen
         let gap = |at: isize| super::outline::distance(spine[series.shifted(0, at)], xy);
         // Where it begins is known only roughly.
         let reach = if alongs.is_empty() { spine.len() as isize / 40 } else { 4 };
-        at = (at - reach..=at + reach).min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(at);
+        let near = (at - reach..=at + reach).filter(|at| series.closed || (0..spine.len() as isize).contains(at));
+        at = near.min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(at);
         let (away, left) = (between(spine[series.shifted(0, at)], xy), lefts[series.shifted(0, at)]);
         let along = at as f64 + (away[0] * left[1] - away[1] * left[0]) / step;
         alongs.push(alongs.last().map_or(along, |&last: &f64| last.max(along)));
@@ -101,6 +102,7 @@ fn sides(spine: &[Xy], series: Series, speeds: &[f64], second: usize) -> Vec<f64
     let forces: Vec<_> = (0..spine.len()).map(force).collect();
     let hard = quantile(forces.iter().map(|force| force.abs()), 0.9).max(mean(speeds.iter().copied()) * 1e-3);
     let [near, far] = [second / 2, 2 * second].map(|radius| series.blurred(&forces, radius.min(spine.len() / 4)));
-    let sides: Vec<_> = near.iter().zip(far).map(|(near, far)| libm::tanh((4.3 * near - 4.0 * far) / hard)).collect();
-    series.blurred(&sides, second / 4)
+    let sides: Vec<_> =
+        near.iter().zip(far).map(|(near, far)| ((7.0 * near - 6.5 * far) / hard).clamp(-1.0, 1.0)).collect();
+    series.blurred(&sides, second / 6)
 }

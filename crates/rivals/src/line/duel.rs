@@ -2,7 +2,7 @@
 
 use hairpin_base::columns;
 use hairpin_base::simd::{Lanes, Mask, Simd, Wide};
-use hairpin_env::driver::{Briefs, Manner, Presence};
+use hairpin_env::driver::{Manner, Presence};
 
 use super::attack::attack;
 use super::field::Field;
@@ -58,17 +58,11 @@ impl Duel {
         (skill + self.reply.load(simd).min(1.0) * REPLY_SKILL).towards(1.0, self.hurry)
     }
 
-    /// A driver with a list of targets has `chosen` its victim from that.
     #[inline(always)]
-    pub fn intent<S: Simd>(
-        &self,
-        briefs: &Briefs,
-        mood: &Mood,
-        is_racing: Mask<S>,
-        seats: Wide<S>,
-        chosen: Option<Wide<S>>,
-    ) -> Intent<S> {
-        let (simd, manner) = (seats.simd(), briefs.manner.load(seats.simd()));
+    pub fn intent<S: Simd>(&self, outlook: &Outlook<S>, situation: &Situation<S>, mood: &Mood) -> Intent<S> {
+        let (&Situation { view, seats, briefs, .. }, simd) = (situation, outlook.pace.simd());
+        let (manner, is_racing) = (briefs.manner.load(simd), outlook.me.presence.load(simd).is(Presence::Racing));
+        let chosen = outlook.habits.victims(view, outlook.routes, outlook.me.s.load(simd), seats);
         let chaser = self.chaser.load(simd) - 1.0;
         // The player has nobody to pick on but whoever is trying to pass it.
         let victim = chosen.unwrap_or(seats.is(0.0).select(chaser, 0.0));
@@ -76,6 +70,7 @@ impl Duel {
             victim: (mood.is_hostile.load(simd).gt(0.0) & is_racing).select(victim, -1.0),
             master: manner.is(Manner::StayBehind).select(0.0, -1.0),
             chaser,
+            is_content: outlook.habits.are_content(view, seats) & is_racing,
         }
     }
 
@@ -100,9 +95,7 @@ impl Duel {
         self.concede(outlook, scan, (keeps_order & !scan.is_outranked).select(1.0, nerve), seconds, advice);
         if scan.quarry.is_found().any() {
             let quarry = look_at(outlook, field, &scan.quarry);
-            let is_meek =
-                (keeps_order & quarry.is_favoured) | outlook.habits.are_content(situation.view, situation.seats);
-            attack(outlook, &quarry, scan, [reply.gt(0.0), is_meek], advice);
+            attack(outlook, &quarry, scan, [reply.gt(0.0), keeps_order & quarry.is_favoured], advice);
         }
         // A civilian keeps its lane and its speed, which makes it easier to pass.
         if scan.chaser.is_found().any() && !situation.is_civilian {

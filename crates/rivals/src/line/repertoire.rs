@@ -16,6 +16,8 @@ use super::routes::Site;
 
 /// Where the car cannot match some corners, the rest of the lap may be hurried by up to this much to make up.
 const MOST_HURRY: f64 = 1.01;
+/// At full skill, likewise by this much.
+const BOLDEST: f64 = 1.07;
 /// A blend of two plans has two thirds of their variance, so each is this much further from the usual lap.
 const SPREAD: f64 = 1.225;
 /// The share of a lap over which one blend gives way to the next.
@@ -55,7 +57,7 @@ impl Repertoire {
             let time = line.time() * lap.time(&line.path) / usual.time(&line.path);
             let plan = lap.plan(&path, limits, time, MOST_HURRY);
             let haste = (line.time() / best).max(1.0);
-            let bold = lap.plan(&path, limits, time / haste, 1.03 * haste).profile.ceiling;
+            let bold = lap.plan(&path, limits, time / haste, BOLDEST * haste).profile.ceiling;
             let row = |row: usize| {
                 let share = row as f64 / intervals as f64;
                 let ([a, b, c], [more, rate]) =

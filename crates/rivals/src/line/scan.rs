@@ -21,6 +21,8 @@ const ALARM: f32 = 0.8;
 const ALARMING: f32 = 0.7;
 /// Seconds before a car arrives from behind within which a driver who is off the track waits for it.
 const REJOINING: f32 = 3.0;
+/// Even a driver that is content to follow passes a car that is under this share of its own speed.
+const ON_PACE: f32 = 0.8;
 /// Seats to a float, as bits that it holds exactly.
 const BITS: usize = 16;
 
@@ -49,6 +51,8 @@ pub struct Intent<S: Simd> {
     pub master: Wide<S>,
     /// Who was chasing it.
     pub chaser: Wide<S>,
+    /// Whether it will stay behind any racer that is on the pace.
+    pub is_content: Mask<S>,
 }
 
 #[derive(Clone, Copy)]
@@ -176,7 +180,9 @@ impl<S: Simd> Outlook<'_, S> {
         let is_target = is_near & (intent.victim - seat).is(0.0) & other.gap.lt(0.5 * self.length);
         let is_target = is_target & other.velocity[0].gt(self.length) & other.closing.abs().lt(self.length);
         advice.lean = is_target.select(other.across, advice.lean);
-        let (is_near, is_master) = (is_near & !is_target, (intent.master - seat).is(0.0));
+        let is_on_pace = other.is_racing & !other.is_lapped & other.velocity[0].gt(ON_PACE * other.speeds[0]);
+        let is_master = (intent.master - seat).is(0.0) | (intent.is_content & other.is_ahead & is_on_pace);
+        let is_near = is_near & !is_target;
         let (is_ahead, is_alongside) = (is_near & other.is_ahead, is_near & self.is_alongside(other));
         // A driver that may not pass tucks in behind as soon as it can.
         let is_alongside = is_alongside & !(is_master & is_ahead & other.gap.gt(0.2 * self.length));

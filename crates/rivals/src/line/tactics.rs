@@ -2,7 +2,7 @@
 
 use hairpin_base::columns;
 use hairpin_base::simd::{Lanes, Simd, Wide};
-use hairpin_env::driver::{Briefs, Presence, View};
+use hairpin_env::driver::{Briefs, View};
 
 use super::field::Field;
 use super::memory::Memory;
@@ -50,8 +50,7 @@ pub fn consider<S: Simd>(outlook: &Outlook<S>, situation: &Situation<S>, memory:
     let (&Situation { view, seats, briefs, seconds, .. }, simd) = (situation, outlook.pace.simd());
     let Memory { mood, duel, errands, lane, resolve, .. } = memory;
     mood.pass(seconds, seats, briefs, &resolve.has_company, &view.random);
-    let chosen = outlook.habits.victims(view, outlook.routes, outlook.me.s.load(simd), seats);
-    let intent = duel.intent(briefs, mood, outlook.me.presence.load(simd).is(Presence::Racing), seats, chosen);
+    let intent = duel.intent(outlook, situation, mood);
     let (mut advice, scan) = outlook.scan(situation.field, seats, &intent);
     duel.fight(outlook, situation, &scan, mood, &mut advice);
     if situation.is_civilian {
