@@ -6,6 +6,7 @@ import itertools
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -159,7 +160,8 @@ def personas(data: Path) -> None:
 def speed_error(laps: Sequence[Lap], other: Lap) -> float:
     """Mean RMS difference in km/h, at the shift along the lap that suits the first best."""
     ours, theirs = np.array([profile(lap, lap.speed)[:-1] for lap in laps]), profile(other, other.speed)[:-1]
-    return 3.6 * min(np.sqrt(((np.roll(ours, by, 1) - theirs) ** 2).mean(1)).mean() for by in range(len(theirs)))
+    errors = (np.sqrt(((np.roll(ours, by, 1) - theirs) ** 2).mean(1)).mean() for by in range(len(theirs)))
+    return 3.6 * float(min(errors))
 
 
 def imola(data: Path) -> None:
@@ -169,18 +171,17 @@ def imola(data: Path) -> None:
         sorted((data / "circuits/tumftm/tracks").glob("*.csv")),
     )
     scripted = [hairpin.record_laps(f"line:skill={skill / 10}", track=track, laps=6) for skill in range(11)]
-    for held, given in itertools.product(range(3), [{}, {"car": "gt3"}, {"car": "gt3", "track": track}]):
+    for held, (car, given) in itertools.product(range(3), [(None, None), ("gt3", None), ("gt3", track)]):
         fitted = laps[:held] + laps[held + 1 :]
-        me = Drivatar.fit(fitted, car=given.get("car"), track=given.get("track"))
-        report, abroad = (
-            hairpin.evaluate(me, track=track).to_dict(),
-            hairpin.evaluate(me, track=others, races=34).to_dict(),
-        )
+        me = Drivatar.fit(fitted, car=car, track=given)
+        here, abroad = (hairpin.evaluate(me, track=where, races=34).to_dict() for where in (track, others))
+        ours = speed_error(hairpin.record_laps(me, track=track, laps=6), laps[held])
+        theirs = min(speed_error(one, laps[held]) for one in scripted)
         print(
-            f"without lap {held + 1}, given {list(given)}: {report['mean_lap_s'] / mean_time(fitted) - 1:+.2%}, "
-            f"{report['clean_lap_rate']:.0%} clean; {speed_error(hairpin.record_laps(me, track=track, laps=6), laps[held]):.1f} "
-            f"km/h RMS against line's {min(speed_error(one, laps[held]) for one in scripted):.1f}; elsewhere "
-            f"{abroad['finish_rate']:.0%} finished, {abroad['clean_lap_rate']:.0%} clean"
+            f"without lap {held + 1}, car {car}, track {given and given.name}: "
+            f"{here['mean_lap_s'] / mean_time(fitted) - 1:+.2%}, {here['clean_lap_rate']:.0%} clean, "
+            f"{ours:.1f} km/h RMS against line's {theirs:.1f}; "
+            f"elsewhere {abroad['finish_rate']:.0%} finished, {abroad['clean_lap_rate']:.0%} clean"
         )
 
 
@@ -241,9 +242,9 @@ def seconds(job: Callable[[], object]) -> float:
 def speed(data: Path) -> None:
     recorded = hairpin.record_laps("line:skill=0.7", track=data / "circuits/tumftm/tracks/Monza.csv", laps=200)
     for label, laps in [("with their track and car", recorded), ("as bare arrays", [altered(lap) for lap in recorded])]:
-        few, many = (seconds(lambda some=laps[:count]: Drivatar.fit(some)) for count in (20, 200))  # type: ignore[misc]
+        few, many = (seconds(partial(Drivatar.fit, laps[:count])) for count in (20, 200))
         me = Drivatar.fit(laps[:100])
-        update = seconds(lambda me=me, lap=laps[100]: me.update([lap]))  # type: ignore[misc]
+        update = seconds(partial(me.update, laps[100]))
         print(f"laps {label}: 20 in {few:.2f} s, 200 in {many / few:.1f} times that, an update in {update:.3f} s")
 
 

@@ -13,6 +13,7 @@ import hairpin
 TINY = {"ppo": {"envs": 64, "horizon": 16, "minibatch": 256}, "net": {"hidden": [16]}, "progress": False}
 TINY_FLAGS = ["--set=ppo.envs=64", "--set=ppo.horizon=16", "--set=ppo.minibatch=256", "--set=net.hidden=[16]"]
 PROGRAM = [sys.executable, "-m", "hairpin"]
+MIDDLING = "line:skill=0.7,apex=0.5,consistency=0.8"
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -38,6 +39,18 @@ def ring(radius, **options):
     return hairpin.Track.from_arrays(radius * np.c_[np.cos(angles), np.sin(angles)], **options)
 
 
+def bare(lap, speed=1.0, xy=None, **changes):
+    """A lap as another game would give it, at some share of its speed, and perhaps on another path."""
+    share, (x, y) = np.broadcast_to(speed, lap.time.shape), (lap.x, lap.y) if xy is None else xy.T
+    time = np.r_[0, np.cumsum(np.diff(lap.time) / share[1:])]
+    channels = {"time": time, "x": x, "y": y, "speed": lap.speed * share, "throttle": lap.throttle, "brake": lap.brake}
+    return hairpin.Lap.from_arrays(**channels | changes)
+
+
+def mean_time(laps):
+    return np.mean([lap.duration for lap in laps])
+
+
 def actions(step, count):
     """Mostly forwards, and wandering enough to hit walls."""
     return np.random.default_rng(step).uniform([-0.6, -0.3], [0.6, 1.0], (count, 2)).astype(np.float32)
@@ -56,6 +69,25 @@ def circuits():
     if "HAIRPIN_REFERENCE_DATA" not in os.environ:
         pytest.skip("HAIRPIN_REFERENCE_DATA is not set, so there are no real circuits to test on")
     return Path(os.environ["HAIRPIN_REFERENCE_DATA"], "circuits")
+
+
+@pytest.fixture(scope="session")
+def telemetry(circuits):
+    return circuits.parent / "telemetry"
+
+
+@pytest.fixture(scope="session")
+def laps():
+    """A middling driver's, on Larkhill."""
+    return hairpin.record_laps(MIDDLING, laps=16)
+
+
+@pytest.fixture(scope="session")
+def ada(laps, tmp_path_factory):
+    """The file of their Drivatar."""
+    path = tmp_path_factory.mktemp("drivatars") / "ada.drivatar"
+    hairpin.Drivatar.fit(laps, name="ada").save(path)
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,7 @@ def test_demo_trains_races_and_draws_and_keeps_earlier_demos(tmp_path):
         output = result("demo", "--minutes=0.02", "--track=copper-bowl", cwd=tmp_path)
         assert output["train"]["env_steps"] > 0
         assert output["race"]["settings"]["director"] == "catch-up"
+        assert output["drivatar"]["mean_lap_s"] == pytest.approx(output["drivatar"]["persona_lap_s"], rel=0.01)
         assert (tmp_path / "runs" / folder / "lap.png").read_bytes().startswith(PNG)
 
 

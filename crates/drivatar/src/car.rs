@@ -20,8 +20,8 @@ const TOO_SLOW: f64 = 1.9;
 const LARGE_ERROR: f64 = 0.06;
 /// How firmly grip, wings, power and drag are held to the built-in car's, against the root mean square error.
 const HOLD: [f64; 4] = [0.004, 0.004, 0.004, 0.012];
-/// The least and most of each, as logs but for the wings.
-const LEAST: [f64; 4] = [-0.6, -4.0, -1.5, -1.0];
+/// The least and most of each, as logs but for the wings. Beyond the least, it is the driver that is slow.
+const LEAST: [f64; 4] = [-0.3, -4.0, -0.9, -1.0];
 const MOST: [f64; 4] = [0.4, 4.0, 1.5, 1.0];
 /// M² of downforce area for each kilogram that one unit of wings adds.
 const WING: f64 = 0.002;

@@ -18,6 +18,8 @@ const COMPANY: f64 = 1.0;
 const FOLLOWING: f64 = 2.5;
 /// A driver that is closing by more than this share of its speed is catching a car, and not yet following it.
 const CATCHING: f64 = 0.03;
+/// Seconds that are added to a gap, so that a moment nose to tail does not outweigh the rest.
+const CLOSEST: f64 = 0.05;
 /// Seconds after the start in which cars are side by side because the grid is.
 const GETAWAY: f64 = 20.0;
 
@@ -170,7 +172,7 @@ impl Tape {
         let is_steady = (speed(me) - speed(ahead)).abs() < CATCHING * speed(me);
         if gap(ahead) < FOLLOWING && !is_out && is_steady {
             self.conduct.following_s += seconds;
-            self.conduct.log_gaps += seconds * libm::log(gap(ahead).max(0.02));
+            self.conduct.closeness += seconds / (gap(ahead) + CLOSEST);
         }
         if gap(ahead) < COMPANY && me.tally.time_s > GETAWAY {
             self.conduct.chances_s += seconds;

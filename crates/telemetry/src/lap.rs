@@ -55,10 +55,10 @@ pub struct Provenance {
 pub struct Conduct {
     /// Seconds with a rival within a second, ahead or behind.
     pub company_s: f64,
-    /// Seconds in the tracks of a car close ahead, and the sum over them of the log of the gap in seconds.
+    /// Seconds in the tracks of a car close ahead, and the sum over them of one over the gap in seconds.
     pub following_s: f64,
     /// See `following_s`.
-    pub log_gaps: f64,
+    pub closeness: f64,
     /// Seconds close behind a rival, and those of them in which the driver was drawing alongside.
     pub chances_s: f64,
     /// See `chances_s`.

@@ -32,7 +32,7 @@ fn simulated(track: &Track) -> Lap {
         track: Some(track.clone()),
         car: Some(Car::built_in("kart").unwrap()),
         spoiled: true,
-        conduct: Some(Conduct { log_gaps: -1.0 / 7.0, faults: 2.0, ..Conduct::default() }),
+        conduct: Some(Conduct { closeness: -1.0 / 7.0, faults: 2.0, ..Conduct::default() }),
     };
     Lap::with_provenance(samples, provenance).unwrap()
 }
