@@ -43,15 +43,16 @@ def test_a_field_of_drivatars_races_cleanly_under_a_director_with_no_help(ada):
 
 def test_it_repeats_its_owners_contact_only_against_friends(tmp_path):
     laps = hairpin.record_laps("line:skill=0.85,aggression=1", laps=9, **RACES)
-    me, friend = Drivatar.fit(laps, name="ada", friends=["ben"]), Drivatar.fit(laps, name="ben")
+    me = Drivatar.fit(laps, name="ada", friends=["ben"])
     me.save(path := tmp_path / "ada.drivatar")
-    friend.save(tmp_path / "ben.drivatar")
+    for name in ("ben", "cy"):
+        Drivatar.fit(laps, name=name).save(tmp_path / f"{name}.drivatar")
     assert me.traits["contacts_per_minute"] > 0.2
 
     def faults(driver, opponents):
         return summary(driver, races=12, **RACES | {"opponents": opponents})["at_fault_contacts_per_lap"]
 
-    assert max(faults(me, "line"), faults(friend, f"{path}:skill=0.6")) < 0.06
+    assert max(faults(me, "line"), faults(me, f"{tmp_path}/cy.drivatar:skill=0.6")) < 0.06
     assert min(faults(f"{path}:friend=true", "line"), faults(me, f"{tmp_path}/ben.drivatar:skill=0.6")) > 0.15
 
 

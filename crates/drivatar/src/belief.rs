@@ -89,7 +89,7 @@ impl Drivatar {
         let (mut prior, seen, pooled) = (self.style(setting), record.present(cells), record.pooled.variances(setting));
         add(&mut prior, &record.common, 1.0);
         if !visit.circuit.has_edges {
-            prior[LINE * cells.count..][..cells.count].fill(0.0);
+            prior[cells.span(LINE)].fill(0.0);
         }
         let sizes = setting.sizes(&difference(&seen, &prior));
         let misfit = setting.sized(std::array::from_fn(|channel| match record.weights[channel] > 0.0 {
@@ -115,8 +115,8 @@ impl Drivatar {
             |factor: Vec<f64>| factor.iter().zip(&steadiness).map(|(value, share)| value * share.sqrt()).collect();
         let factors: Vec<Vec<f64>> = factors.map(|factor| own(scaled(factor, 1.0 / (count + 3.0)))).collect();
         let variety: Vec<_> = pooled.iter().zip(&steadiness).map(|(pooled, share)| pooled * share).collect();
-        for (index, doubt) in doubt.iter_mut().enumerate().skip(SPEED * cells.count).take(cells.count) {
-            *doubt += DRIFT[0] * variety[index] + variety[index].min(square(DRIFT[1] * setting.shape[index]));
+        for index in cells.span(SPEED) {
+            doubt[index] += DRIFT[0] * variety[index] + variety[index].min(square(DRIFT[1] * setting.shape[index]));
         }
         let rest = |index: usize| {
             (variety[index] - factors.iter().map(|factor| square(factor[index])).sum::<f64>()).max(0.0).sqrt()

@@ -1,5 +1,7 @@
 //! A circuit cut into cells of one length, and values along them.
 
+use std::ops::Range;
+
 use hairpin_track::{Series, Track};
 
 /// What is modelled in each cell: metres left of the circuit's spine, the log of the speed, and the two pedals.
@@ -43,9 +45,14 @@ impl Cells {
         Series { len: self.count, closed: self.closed }
     }
 
+    /// Where one channel lies in a lap.
+    pub fn span(&self, channel: usize) -> Range<usize> {
+        channel * self.count..(channel + 1) * self.count
+    }
+
     /// One channel of a lap.
     pub fn channel<'a>(&self, lap: &'a [f64], channel: usize) -> &'a [f64] {
-        &lap[channel * self.count..][..self.count]
+        &lap[self.span(channel)]
     }
 
     /// The mean in each cell of a function of `s`.
@@ -103,6 +110,11 @@ pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
 /// Adds `times` one list to another.
 pub fn add(sum: &mut [f64], part: &[f64], times: f64) {
     sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += times * part);
+}
+
+/// A value, held between two others. Unlike `clamp` it passes over a NaN, which a forged file could give.
+pub fn within(value: f64, [least, most]: [f64; 2]) -> f64 {
+    value.max(least).min(most)
 }
 
 pub fn square(value: f64) -> f64 {

@@ -137,7 +137,7 @@ impl Drivatar {
         for lap in laps {
             let (cells, trace, belief) = self.meet(lap, None)?;
             let deviations = belief.deviations();
-            for index in SPEED * cells.count..(SPEED + 1) * cells.count {
+            for index in cells.span(SPEED) {
                 let (mean, half) = (belief.mean[index], reach * deviations[index]);
                 let is_inside = (trace.values[index] - mean).abs() <= half;
                 crate::cells::add(

@@ -1,4 +1,4 @@
-//! Learning from laps: a population at first, and then one driver a few laps at a time.
+//! Learning from laps: screening them into records, and fitting a head to those.
 
 use std::sync::Arc;
 
@@ -8,15 +8,15 @@ use hairpin_track::Track;
 use hairpin_vehicle::Car;
 
 use crate::belief::LEAST_MISFIT;
-use crate::car::{self, Evidence};
+use crate::car;
 use crate::cells::{CHANNELS, LINE, add, difference, mean, square};
 use crate::circuit::{Circuit, Placed, group};
 use crate::drivatar::Visit;
 use crate::head::{Head, Lesson};
 use crate::network::Network;
-use crate::record::{Record, Scatter};
+use crate::record::Record;
 use crate::setting::{MISFIT, Setting};
-use crate::{Drivatar, LeftOut, file, screen, traits};
+use crate::{Drivatar, LeftOut, file, population, screen, traits};
 
 /// The most laps that are listed as left out, the most friends, and the most characters in a name.
 pub const MOST_LEFT_OUT: usize = 100;
@@ -26,10 +26,6 @@ pub const LONGEST_NAME: usize = 100;
 const HALF_LIFE: f64 = 60.0;
 /// The network errs this many times more on a new circuit than on those that it was fitted to.
 const NOVELTY: f64 = 1.4;
-/// Drivers of unknown cars share one if their paces are within this share.
-const SAME_CAR: f64 = 0.12;
-/// The most circuits that a car is estimated from.
-const ESTIMATED_FROM: usize = 3;
 
 /// What the laps do not say.
 #[derive(Clone, Debug, Default)]
@@ -62,13 +58,7 @@ impl Drivatar {
             let reasons: Vec<_> = left_out.iter().take(3).map(|lap| format!("{}: {}", lap.lap, lap.reason)).collect();
             ensure!(!driver.visits.is_empty(), "{name}: no lap is fit to learn from ({})", reasons.join("; "));
         }
-        let mut rest: Vec<_> = field.iter_mut().collect();
-        while !rest.is_empty() {
-            let mut class;
-            (class, rest) = first_class(rest)?;
-            fit_class(&mut class)?;
-        }
-        Ok(field)
+        population::fit(field.iter_mut().collect()).map(|()| field)
     }
 
     /// Learns from more laps, and gives those that it left out. With a `track`, they are all of that.
@@ -82,7 +72,7 @@ impl Drivatar {
                 < visit.setting.cells.log_time(&visit.setting.reference)
         };
         if next.is_car_estimated && next.visits.last().is_some_and(leads) {
-            next.change_car(car::estimate(&evidence([&next]), &next.car)?);
+            next.change_car(car::estimate(&population::evidence([&next]), &next.car)?);
         }
         next.settle();
         *self = next;
@@ -168,13 +158,13 @@ impl Drivatar {
         left_out
     }
 
-    fn change_car(&mut self, car: Car) {
+    pub(crate) fn change_car(&mut self, car: Car) {
         self.visits.iter_mut().for_each(|visit| visit.setting = Arc::new(Setting::new(&visit.circuit, &car)));
         (self.car, self.ready) = (car, Arc::default());
     }
 
     /// Fits into a file, and fits its head. A circuit that there is no room for is forgotten, but not what it taught.
-    fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         let rank = loop {
             match file::rank_that_fits(&self.visits) {
                 None if self.visits.len() > 1 => {
@@ -197,7 +187,7 @@ impl Drivatar {
         (self.misfit, self.head) = (misfit(&head, &lessons).map(|size| NOVELTY * size), head);
     }
 
-    fn lesson<'a>(&self, visit: &'a Visit, misfit: [f64; CHANNELS]) -> Lesson<'a> {
+    pub(crate) fn lesson<'a>(&self, visit: &'a Visit, misfit: [f64; CHANNELS]) -> Lesson<'a> {
         let (setting, record) = (&*visit.setting, &visit.record);
         let lap = record.present(setting.cells);
         Lesson {
@@ -219,7 +209,7 @@ impl Visit {
     }
 
     /// The channels in which it shows a style. Without real edges, the spine is the driver's own line.
-    fn teaches(&self) -> [bool; CHANNELS] {
+    pub fn teaches(&self) -> [bool; CHANNELS] {
         std::array::from_fn(|channel| self.record.weights[channel] > 0.0 && (channel != LINE || self.circuit.has_edges))
     }
 }
@@ -266,95 +256,4 @@ fn misfit(head: &Head, lessons: &[Lesson]) -> [f64; CHANNELS] {
             mean(known).sqrt().max(LEAST_MISFIT * MISFIT[channel])
         }
     })
-}
-
-/// Each circuit that any of some drivers has driven, with their mean lap as its record, and how many have been there.
-fn population<'a>(drivers: impl IntoIterator<Item = &'a Drivatar>) -> Vec<(Visit, Vec<&'a Visit>)> {
-    let mut circuits: Vec<(Visit, Vec<&Visit>)> = Vec::new();
-    for visit in drivers.into_iter().flat_map(|driver| &driver.visits) {
-        match circuits.iter_mut().find(|(all, _)| Arc::ptr_eq(&all.circuit, &visit.circuit)) {
-            Some((_, visits)) => visits.push(visit),
-            None => circuits.push((Visit { record: Record::new(visit.circuit.cells), ..visit.clone() }, vec![visit])),
-        }
-    }
-    for (all, visits) in &mut circuits {
-        let count = all.circuit.cells.count;
-        for visit in visits {
-            let (lap, weights) =
-                (visit.record.present(all.circuit.cells), visit.record.weights.map(|laps| laps / (laps + 1.0)));
-            add(&mut all.record.weights, &weights, 1.0);
-            for (index, mean) in all.record.mean.iter_mut().enumerate() {
-                *mean += (lap[index] - *mean) * weights[index / count] / all.record.weights[index / count].max(1e-9);
-            }
-        }
-    }
-    circuits
-}
-
-fn evidence<'a>(drivers: impl IntoIterator<Item = &'a Drivatar>) -> Vec<Evidence<'a>> {
-    let circuits = population(drivers).into_iter().rev().take(ESTIMATED_FROM);
-    circuits.map(|(all, visits)| (&*visits[0].circuit, all.record.mean)).collect()
-}
-
-/// Parts the drivers whose car is the first one's from the rest.
-fn first_class(drivers: Vec<&mut Drivatar>) -> Result<(Vec<&mut Drivatar>, Vec<&mut Drivatar>)> {
-    let (is_estimated, mut car) = (drivers[0].is_car_estimated, drivers[0].car.clone());
-    if !is_estimated {
-        return Ok(drivers.into_iter().partition(|driver| !driver.is_car_estimated && driver.car == car));
-    }
-    let size = car.length;
-    if drivers.len() > 1 {
-        car = car::estimate(&evidence([&*drivers[0]]), &car)?;
-    }
-    let lead = |driver: &Drivatar| car::lead(&car, &evidence([driver]));
-    let first = lead(drivers[0]);
-    Ok(drivers.into_iter().partition(|driver| {
-        driver.is_car_estimated && driver.car.length == size && (lead(driver) - first).abs() < SAME_CAR
-    }))
-}
-
-/// Finds what drivers of one car have in common, and then each one's head.
-fn fit_class(class: &mut [&mut Drivatar]) -> Result<()> {
-    if class[0].is_car_estimated {
-        let car = car::estimate(&evidence(class.iter().map(|driver| &**driver)), &class[0].car)?;
-        class.iter_mut().for_each(|driver| driver.change_car(car.clone()));
-    }
-    let (mut everyone, mut drivers) = (Drivatar { visits: Vec::new(), counts: [0; 2], ..class[0].clone() }, Vec::new());
-    for (mut all, visits) in population(class.iter().map(|driver| &**driver)) {
-        all.record.pooled = Scatter::pool(visits.iter().map(|visit| &visit.record.pooled), &all.setting);
-        all.record.weights =
-            std::array::from_fn(|channel| visits.iter().map(|visit| visit.record.weights[channel]).sum());
-        everyone.visits.push(all);
-        drivers.push(visits.len() as f64);
-    }
-    let examples = everyone
-        .visits
-        .iter()
-        .map(|all| (&*all.setting, difference(&all.record.mean, &all.setting.reference), all.teaches()));
-    everyone.network = Network::learn(&examples.collect::<Vec<_>>());
-    if class.len() > 1 {
-        let lessons: Vec<_> =
-            everyone.visits.iter().map(|all| everyone.lesson(all, MISFIT.map(|size| 0.3 * size))).collect();
-        everyone.head = everyone.prior.taught(&lessons);
-        everyone.prior = everyone.head.member();
-    }
-    let ready = Arc::default();
-    for driver in class {
-        (driver.network, driver.prior, driver.ready) =
-            (everyone.network.clone(), everyone.prior.clone(), Arc::clone(&ready));
-        for visit in &mut driver.visits {
-            let mut circuits = everyone.visits.iter().zip(&drivers);
-            let Some((all, drivers)) = circuits.find(|(all, _)| Arc::ptr_eq(&all.circuit, &visit.circuit)) else {
-                continue;
-            };
-            let (count, has) = (all.circuit.cells.count, all.teaches());
-            let errors = difference(&all.record.mean, &everyone.style(&all.setting)).into_iter().enumerate();
-            // What one driver does there is not yet what everyone does.
-            visit.record.common =
-                errors.map(|(index, error)| f64::from(has[index / count]) * error * (1.0 - 1.0 / drivers)).collect();
-            visit.record.pooled = all.record.pooled.clone();
-        }
-        driver.settle();
-    }
-    Ok(())
 }

@@ -22,6 +22,7 @@ mod fit;
 mod head;
 mod network;
 mod pace;
+mod population;
 mod predict;
 mod record;
 mod screen;

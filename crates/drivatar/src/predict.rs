@@ -9,7 +9,7 @@ use hairpin_vehicle::Car;
 
 use crate::Drivatar;
 use crate::belief::Belief;
-use crate::cells::{BRAKE, Cells, LINE, SPEED, THROTTLE, add, difference, interpolate};
+use crate::cells::{BRAKE, Cells, LINE, SPEED, THROTTLE, add, difference, interpolate, within};
 use crate::circuit::{Circuit, Outline, Placement, place};
 use crate::drivatar::{Visit, ground};
 use crate::setting::Setting;
@@ -73,15 +73,15 @@ impl Drivatar {
         let s: Vec<_> = (0..offset.len()).map(|index| index as f64 * track.step()).collect();
         let xy: Vec<_> =
             s.iter().zip(&offset).map(|(&s, &offset)| track.point(s, offset)).map(|[x, y, _]| [x, y]).collect();
-        let within = |values: Vec<f64>, [least, most]: [f64; 2]| {
-            values.into_iter().map(|value| value.max(least).min(most)).collect::<Vec<_>>()
+        let read = |lap, channel, range| {
+            forecast.read(lap, channel).into_iter().map(|value| within(value, range)).collect::<Vec<_>>()
         };
-        let shares = within(forecast.read(&deviations, SPEED), [1e-4, 2.0]);
+        let shares = read(&deviations, SPEED, [1e-4, 2.0]);
         Ok(Prediction {
-            offset_std: within(forecast.read(&deviations, LINE), [1e-3, 100.0]),
+            offset_std: read(&deviations, LINE, [1e-3, 100.0]),
             speed_std: shares.iter().zip(&speed).map(|(share, speed)| share * speed).collect(),
-            throttle: within(forecast.read(mean, THROTTLE), [0.0, 1.0]),
-            brake: within(forecast.read(mean, BRAKE), [0.0, 1.0]),
+            throttle: read(mean, THROTTLE, [0.0, 1.0]),
+            brake: read(mean, BRAKE, [0.0, 1.0]),
             lap_time: seconds(&xy, &speed, track.is_closed()).iter().sum(),
             s,
             xy,
@@ -182,9 +182,8 @@ impl Forecast {
         let (mut offset, mut speed) = (self.offset.clone(), self.read(&self.belief.mean, SPEED));
         add(&mut offset, &self.read(error, LINE), self.side);
         add(&mut speed, &self.read(error, SPEED), 1.0);
-        // These pass over a NaN, which only a forged file could give.
-        let speed = speed.into_iter().map(|log| libm::exp(log).min(SPEEDS[1]).max(SPEEDS[0])).collect();
-        Intention { offset: offset.into_iter().map(|metres| metres.min(1e3).max(-1e3)).collect(), speed }
+        let speed = speed.into_iter().map(|log| within(libm::exp(log), SPEEDS)).collect();
+        Intention { offset: offset.into_iter().map(|metres| within(metres, [-1e3, 1e3])).collect(), speed }
     }
 }
 

@@ -62,7 +62,7 @@ impl Record {
         for channel in (0..CHANNELS).filter(|&channel| trace.has[channel]) {
             let before = KEPT * self.weights[channel];
             (self.weights[channel], counts[channel]) = (before + 1.0, f64::from(before > 0.0));
-            for index in channel * cells.count..(channel + 1) * cells.count {
+            for index in cells.span(channel) {
                 let surprise = trace.values[index] - self.mean[index];
                 self.mean[index] += surprise / (before + 1.0);
                 difference[index] = surprise * (before / (before + 1.0)).sqrt();
@@ -93,7 +93,7 @@ impl Record {
         let share = change
             / (square(EVEN_CHANGE) + self.pooled.factors.iter().map(|factor| square(slower(factor))).sum::<f64>());
         self.pooled.factors.iter().for_each(|factor| add(&mut lap, factor, share * slower(factor)));
-        lap[SPEED * cells.count..][..cells.count].iter_mut().for_each(|speed| *speed -= share * square(EVEN_CHANGE));
+        lap[cells.span(SPEED)].iter_mut().for_each(|speed| *speed -= share * square(EVEN_CHANGE));
         lap
     }
 
