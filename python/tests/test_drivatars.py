@@ -238,3 +238,63 @@ def test_a_humans_laps_of_imola_in_one_game_are_driven_on_anothers_imola(telemet
 def test_road_atlanta_has_20_to_35_segments(telemetry):
     me = Drivatar.fit(hairpin.read_laps(telemetry / "iracing-garage61/road_atlanta_driver_a_lap1.csv"))
     assert 20 <= len(me.summary()["circuits"][0]["segments"]) <= 35
+
+
+def follower(braking):
+    """A driver that keeps to the centre line at modest speeds, as a user's first script does."""
+
+    def laps_of(name):
+        track = hairpin.Track.load(name)
+        s = np.linspace(0, track.length, 1500)
+        at, step = track.at(s), s[1]
+        squares = np.minimum(8 / np.abs(at.curvature).clip(1e-6), 50**2)
+        for _ in range(2):
+            squares[-1] = squares[0] = min(squares[0], squares[-1])
+            for i in range(1, len(s)):
+                squares[i] = min(squares[i], squares[i - 1] + 2 * 2.5 * step)
+            for i in reversed(range(len(s) - 1)):
+                squares[i] = min(squares[i], squares[i + 1] + 2 * braking * step)
+        speed = np.sqrt(squares)
+        time = np.r_[0, np.cumsum(2 * step / (speed[1:] + speed[:-1]))]
+        return [hairpin.Lap.from_arrays(time=time, x=at.xyz[:, 0], y=at.xyz[:, 1], speed=speed)]
+
+    return laps_of
+
+
+def test_a_cautious_driver_in_the_middle_of_the_road_is_the_same_on_a_new_circuit():
+    laps_of = follower(braking=4)
+    me = Drivatar.fit(laps_of("generated:1"), track="generated:1", car="gt3")
+    for name in ("generated:2", "generated:3"):
+        me.update(laps_of(name), track=name)
+    lap = me.predict("generated:4")
+    assert np.abs(lap.offset).mean() < 0.3
+    assert lap.lap_time == pytest.approx(mean_time(laps_of("generated:4")), rel=0.015)
+
+
+def test_a_cheated_first_lap_does_not_shut_out_the_honest_ones(laps):
+    me = Drivatar.fit(bare(laps[0], 1.15))
+    for lap in laps[:5]:
+        me.update(bare(lap))
+    assert me.predict().lap_time == pytest.approx(mean_time(laps), rel=5e-3)
+    block = Drivatar.fit([bare(lap, 1.05) for lap in laps[:4]] + [bare(lap) for lap in laps])
+    assert [lap.number for lap in block.left_out] == [0, 1, 2, 3]
+
+
+def test_a_novice_who_gains_over_a_tenth_is_followed():
+    novice, better = ([bare(lap) for lap in hairpin.record_laps(f"line:pace={pace}", laps=6)] for pace in (0, 1))
+    me = Drivatar.fit([bare(lap, 0.97) for lap in novice])
+    me.update(better[:5])
+    assert me.predict().lap_time == pytest.approx(mean_time(better), rel=5e-3)
+
+
+@pytest.mark.parametrize("track", [None, "thistle-kart"])
+def test_a_metre_of_gps_noise_loses_no_lap(track):
+    laps, random = hairpin.record_laps("line", car="kart", track="thistle-kart", laps=4), np.random.default_rng(0)
+    me = Drivatar.fit([bare(lap, xy=random.normal(np.c_[lap.x, lap.y])) for lap in laps], track=track)
+    assert (me.left_out, me.car) == ([], "estimated kart")
+    assert me.predict().lap_time == pytest.approx(mean_time(laps), rel=0.01)
+
+
+def test_a_model_car_is_told_from_a_kart():
+    laps = hairpin.record_laps("line", car="f1tenth", track="atrium", laps=2)
+    assert Drivatar.fit(map(bare, laps)).car == "estimated f1tenth"

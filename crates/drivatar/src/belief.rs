@@ -121,7 +121,8 @@ impl Drivatar {
         let rest = |index: usize| {
             (variety[index] - factors.iter().map(|factor| square(factor[index])).sum::<f64>()).max(0.0).sqrt()
         };
-        let laps = Spread { local: (0..mean.len()).map(rest).collect(), factors };
+        let mut laps = Spread { local: (0..mean.len()).map(rest).collect(), factors };
+        record.steady(cells, &mut laps.factors);
         Belief { mean, variety, doubt, laps, errors: Spread { local, factors: errors.collect() } }
     }
 

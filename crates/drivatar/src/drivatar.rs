@@ -13,6 +13,7 @@ use crate::Traits;
 use crate::belief::Belief;
 use crate::cells::{CHANNELS, Cells, LINE, SPEED, difference};
 use crate::circuit::{Circuit, Outline, Placement, place, survey};
+use crate::commitment::Commitment;
 use crate::head::Head;
 use crate::network::Network;
 use crate::record::Record;
@@ -30,6 +31,7 @@ pub struct Drivatar {
     pub(crate) friends: Vec<String>,
     pub(crate) car: Car,
     pub(crate) is_car_estimated: bool,
+    pub(crate) commitment: Commitment,
     pub(crate) network: Network,
     /// The head before the circuits that it remembers, and after them.
     pub(crate) prior: Head,
@@ -42,8 +44,11 @@ pub struct Drivatar {
     /// How many laps it has been given, and how many it has learnt from.
     pub(crate) counts: [usize; 2],
     pub(crate) left_out: Vec<LeftOut>,
-    pub(crate) ready: Arc<Mutex<Vec<(u64, Ground)>>>,
+    pub(crate) ready: Arc<Mutex<Ready>>,
 }
+
+/// Tracks that were lately asked about, by fingerprint. Drivatars of one car share it.
+type Ready = Vec<(u64, Arc<Circuit>)>;
 
 /// A circuit that it has driven.
 #[derive(Clone)]
@@ -54,8 +59,6 @@ pub(crate) struct Visit {
     /// How many laps the Drivatar had learnt from when it was last here.
     pub last_seen: usize,
 }
-
-pub(crate) type Ground = (Arc<Circuit>, Arc<Setting>);
 
 /// A lap that was not learnt from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,37 +162,39 @@ impl Drivatar {
             }
         }
         let given = track.or(lap.provenance().track.as_ref()).map(|track| self.ground(track)).transpose()?;
-        if let Some(((circuit, setting), placement)) =
-            given.and_then(|ground| Some((ground.clone(), place(&outline, &ground.0, may_be_exact)?)))
+        if let Some((circuit, placement)) =
+            given.and_then(|circuit| Some((Arc::clone(&circuit), place(&outline, &circuit, may_be_exact)?)))
         {
-            return Ok((circuit.cells, Trace::new(lap, &circuit, &placement), self.belief_unseen(&setting)));
+            return Ok((
+                circuit.cells,
+                Trace::new(lap, &circuit, &placement),
+                self.belief_unseen(&self.setting(&circuit, &self.car)),
+            ));
         }
         ensure!(track.is_none(), "the lap does not follow the track that was given");
         let circuit =
             survey("its path", &outline, &[], self.car.width.into()).within("no track can be made of the lap")?;
         let mut trace = Trace::new(lap, &circuit, &Placement::as_it_is(0.0));
         trace.has[LINE] = false;
-        Ok((circuit.cells, trace, self.belief_unseen(&Setting::new(&circuit, &self.car))))
+        Ok((circuit.cells, trace, self.belief_unseen(&self.setting(&circuit, &self.car))))
     }
 
-    /// Its own car on a track.
-    pub(crate) fn ground(&self, track: &Track) -> Result<Ground> {
+    pub(crate) fn setting(&self, circuit: &Circuit, car: &Car) -> Setting {
+        Setting::new(circuit, car, &self.commitment)
+    }
+
+    /// A track, about its own car's racing line.
+    pub(crate) fn ground(&self, track: &Track) -> Result<Arc<Circuit>> {
         let ready = || self.ready.lock().unwrap_or_else(PoisonError::into_inner);
         let found = ready().iter().find(|(known, _)| *known == track.fingerprint()).map(|(_, ground)| ground.clone());
         if let Some(ground) = found {
             return Ok(ground);
         }
-        let (ground, mut ready) = (ground(track, &self.car)?, ready());
+        let (ground, mut ready) = (Arc::new(Circuit::of(track, &self.car)?), ready());
         ready.insert(0, (track.fingerprint(), ground.clone()));
         ready.truncate(READY);
         Ok(ground)
     }
-}
-
-/// A car on a track.
-pub(crate) fn ground(track: &Track, car: &Car) -> Result<Ground> {
-    let circuit = Arc::new(Circuit::of(track, car)?);
-    Ok((Arc::clone(&circuit), Arc::new(Setting::new(&circuit, car))))
 }
 
 impl fmt::Debug for Drivatar {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cells::{CHANNELS, SPEED};
 use crate::circuit::Circuit;
+use crate::commitment::Commitment;
 use crate::drivatar::Visit;
 use crate::fit::{LONGEST_NAME, MOST_LEFT_OUT, check_names};
 use crate::head::{Gaussian, Head};
@@ -37,6 +38,7 @@ struct Header {
     friends: Vec<String>,
     car: Car,
     is_car_estimated: bool,
+    commitment: Commitment,
     misfit: [f64; CHANNELS],
     conduct: Conduct,
     laps_given: u32,
@@ -51,6 +53,7 @@ struct CircuitHeader {
     origin: [f64; 2],
     closed: bool,
     has_edges: bool,
+    middling: f64,
     cells: usize,
     laps: u32,
     last_seen: u32,
@@ -106,6 +109,7 @@ impl Drivatar {
                 origin: circuit.origin,
                 closed: circuit.cells.closed,
                 has_edges: circuit.has_edges,
+                middling: circuit.middling,
                 cells: circuit.cells.count,
                 laps: record.laps as u32,
                 last_seen: *last_seen as u32,
@@ -121,6 +125,7 @@ impl Drivatar {
             friends: self.friends.clone(),
             car: self.car.clone(),
             is_car_estimated: self.is_car_estimated,
+            commitment: self.commitment,
             misfit: self.misfit,
             conduct: self.conduct,
             laps_given: self.counts[0] as u32,
@@ -139,7 +144,10 @@ impl Drivatar {
         check_names(&header.name, &header.friends)?;
         let car = header.car.with(serde_json::Map::new()).within("its car")?;
         let is_sound = header.misfit.iter().all(|size| (1e-6..1e3).contains(size)) && traits::is_sound(&header.conduct);
-        ensure!(is_sound && header.left_out.len() <= MOST_LEFT_OUT, "its header is damaged");
+        ensure!(
+            is_sound && header.commitment.is_sound() && header.left_out.len() <= MOST_LEFT_OUT,
+            "its header is damaged"
+        );
         ensure!((1..=MOST_CIRCUITS).contains(&header.circuits.len()), "it must have 1 to {MOST_CIRCUITS} circuits");
 
         let mut hidden = |name| rows(&mut tensors, name, HIDDEN..=HIDDEN, INPUTS).map(|rows| rows.concat());
@@ -147,18 +155,21 @@ impl Drivatar {
         let (prior, head) = (head(&mut tensors, "prior")?, head(&mut tensors, "head")?);
         let (mut visits, mut stations) = (Vec::new(), 0);
         for (index, circuit) in header.circuits.into_iter().enumerate() {
-            let visit = visit(circuit, index, &mut tensors, &car).within(format_args!("circuit {}", index + 1))?;
+            let visit = visit(circuit, index, &mut tensors, (&car, &header.commitment))
+                .within(format_args!("circuit {}", index + 1))?;
             stations += visit.circuit.track.stations().len();
             ensure!(index == 0 || stations <= MOST_STATIONS, "its circuits are too long");
             visits.push(visit);
         }
-        let Header { name, friends, is_car_estimated, misfit, conduct, laps_given, laps, left_out, .. } = header;
+        let Header { name, friends, is_car_estimated, commitment, misfit, conduct, laps_given, laps, left_out, .. } =
+            header;
         let (counts, ready) = ([laps_given as usize, laps as usize], Arc::default());
         Ok(Self {
             name,
             friends,
             car,
             is_car_estimated,
+            commitment,
             network,
             prior,
             head,
@@ -194,10 +205,16 @@ fn head(tensors: &mut Tensors, which: &str) -> Result<Head> {
     Ok(Head([gaussian(0)?, gaussian(1)?, gaussian(2)?, gaussian(3)?]))
 }
 
-fn visit(header: CircuitHeader, index: usize, tensors: &mut Tensors, car: &Car) -> Result<Visit> {
+fn visit(
+    header: CircuitHeader,
+    index: usize,
+    tensors: &mut Tensors,
+    (car, commitment): (&Car, &Commitment),
+) -> Result<Visit> {
     let points = rows(tensors, &format!("circuit.{index}.points"), 2..=usize::MAX, 6)?;
     let points = points.into_iter().filter_map(|point| point.try_into().ok()).collect();
-    let circuit = Arc::new(Circuit::new(&header.name, header.origin, points, header.closed, header.has_edges)?);
+    let circuit = Circuit::new(&header.name, header.origin, points, header.closed, header.has_edges)?;
+    let circuit = Arc::new(Circuit { middling: header.middling.clamp(0.0, 1.0), ..circuit });
     ensure!(header.cells == circuit.cells.count, "it has {} cells, not {}", header.cells, circuit.cells.count);
     let mut laps = rows(tensors, &format!("circuit.{index}.laps"), 4..=4 + RANK, CHANNELS * header.cells)?;
     let factors = laps.split_off(4);
@@ -215,5 +232,5 @@ fn visit(header: CircuitHeader, index: usize, tensors: &mut Tensors, car: &Car) 
         common,
         pace: header.pace,
     };
-    Ok(Visit { record, last_seen: header.last_seen as usize, ..Visit::new(&circuit, car) })
+    Ok(Visit { record, last_seen: header.last_seen as usize, ..Visit::new(&circuit, car, commitment) })
 }

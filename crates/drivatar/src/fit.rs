@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hairpin_base::{Context, Result, ensure, invalid};
+use hairpin_line::parts::Limits;
 use hairpin_telemetry::Lap;
 use hairpin_track::Track;
 use hairpin_vehicle::Car;
@@ -11,6 +12,7 @@ use crate::belief::LEAST_MISFIT;
 use crate::car;
 use crate::cells::{CHANNELS, LINE, add, difference, mean, square};
 use crate::circuit::{Circuit, Placed, group};
+use crate::commitment::Commitment;
 use crate::drivatar::Visit;
 use crate::head::{Head, Lesson};
 use crate::network::Network;
@@ -26,6 +28,11 @@ pub const LONGEST_NAME: usize = 100;
 const HALF_LIFE: f64 = 60.0;
 /// The network errs this many times more on a new circuit than on those that it was fitted to.
 const NOVELTY: f64 = 1.4;
+
+/// Rounds of search for a commitment in an update, which starts from the last one.
+const UPDATE_ROUNDS: usize = 1;
+/// The fewest laps in a row that a circuit must turn away to be begun again.
+const REFUSALS: usize = 3;
 
 /// What the laps do not say.
 #[derive(Clone, Debug, Default)]
@@ -63,20 +70,40 @@ impl Drivatar {
 
     /// Learns from more laps, and gives those that it left out. With a `track`, they are all of that.
     pub fn update(&mut self, laps: &[Lap], track: Option<&Track>) -> Result<Vec<LeftOut>> {
+        let (mut next, mut left_out) = self.given(laps, track)?;
+        // First laps that were cheats or cuts would shut out all the honest ones, so a circuit is begun again when it has
+        // turned away more in a row than it ever took.
+        let is_refuted = |visit: &Visit| visit.record.pace.refusals() >= REFUSALS.max(visit.record.laps + 1);
+        if next.visits.iter().any(is_refuted) {
+            let is_kept =
+                |old: &Visit| !next.visits.iter().any(|new| Arc::ptr_eq(&old.circuit, &new.circuit) && is_refuted(new));
+            let visits = self.visits.iter().filter(|old| is_kept(old)).cloned().collect();
+            let afresh = Self { visits, ..self.clone() }.given(laps, track)?;
+            if afresh.0.visits.len() >= next.visits.len() {
+                (next, left_out) = afresh;
+            }
+        }
+        let leads = |visit: &Visit| {
+            visit.setting.cells.log_time(&visit.record.present(visit.setting.cells)) < visit.setting.best_time
+        };
+        if left_out.len() < laps.len() {
+            if next.is_car_estimated && next.visits.last().is_some_and(leads) {
+                next.change_car(car::estimate(&population::evidence([&next]), &next.car)?);
+            }
+            next.commit(UPDATE_ROUNDS);
+            next.settle();
+        }
+        *self = next;
+        Ok(left_out)
+    }
+
+    /// A copy with some laps in its records, and those that it left out.
+    fn given(&self, laps: &[Lap], track: Option<&Track>) -> Result<(Self, Vec<LeftOut>)> {
         let (mut next, mut circuits) =
             (self.clone(), self.visits.iter().map(|visit| Arc::clone(&visit.circuit)).collect());
         let placed = group(&laps.iter().collect::<Vec<_>>(), &mut circuits, track, &self.car)?;
         let left_out = next.take(laps, placed, &circuits, false);
-        let leads = |visit: &Visit| {
-            visit.setting.cells.log_time(&visit.record.present(visit.setting.cells))
-                < visit.setting.cells.log_time(&visit.setting.reference)
-        };
-        if next.is_car_estimated && next.visits.last().is_some_and(leads) {
-            next.change_car(car::estimate(&population::evidence([&next]), &next.car)?);
-        }
-        next.settle();
-        *self = next;
-        Ok(left_out)
+        Ok((next, left_out))
     }
 
     fn blank(name: &str, laps: &[Lap], options: &FitOptions) -> Result<Self> {
@@ -88,6 +115,7 @@ impl Drivatar {
             friends: options.friends.clone(),
             is_car_estimated: known.is_none(),
             car: known.map_or_else(|| car::likely(typical), Ok)?,
+            commitment: Commitment::FULL,
             network: Network::prior(),
             prior: Head::prior(),
             head: Head::prior(),
@@ -129,7 +157,8 @@ impl Drivatar {
             let (indices, on_it): (Vec<_>, Vec<_>) = on_it.unzip();
             let Some(&last) = indices.last() else { continue };
             let known = self.visits.iter().position(|visit| Arc::ptr_eq(&visit.circuit, circuit));
-            let mut visit = known.map_or_else(|| Visit::new(circuit, &self.car), |index| self.visits.remove(index));
+            let mut visit = known
+                .map_or_else(|| Visit::new(circuit, &self.car, &self.commitment), |index| self.visits.remove(index));
             let verdicts = screen::admit(&mut visit, &on_it, &self.car, !self.is_car_estimated);
             verdicts
                 .into_iter()
@@ -159,8 +188,15 @@ impl Drivatar {
     }
 
     pub(crate) fn change_car(&mut self, car: Car) {
-        self.visits.iter_mut().for_each(|visit| visit.setting = Arc::new(Setting::new(&visit.circuit, &car)));
         (self.car, self.ready) = (car, Arc::default());
+    }
+
+    /// Searches for its commitment for so many `rounds`, and sets its circuits up for that and its car.
+    pub(crate) fn commit(&mut self, rounds: usize) {
+        self.commitment = self.commitment.fitted(&population::evidence([&*self]), &Limits::of(&self.car), rounds);
+        for visit in &mut self.visits {
+            visit.setting = Arc::new(Setting::new(&visit.circuit, &self.car, &self.commitment));
+        }
     }
 
     /// Fits into a file, and fits its head. A circuit that there is no room for is forgotten, but not what it taught.
@@ -203,8 +239,8 @@ impl Drivatar {
 }
 
 impl Visit {
-    pub fn new(circuit: &Arc<Circuit>, car: &Car) -> Self {
-        let (setting, record) = (Arc::new(Setting::new(circuit, car)), Record::new(circuit.cells));
+    pub fn new(circuit: &Arc<Circuit>, car: &Car, commitment: &Commitment) -> Self {
+        let (setting, record) = (Arc::new(Setting::new(circuit, car, commitment)), Record::new(circuit.cells));
         Self { circuit: Arc::clone(circuit), setting, record, last_seen: 0 }
     }
 

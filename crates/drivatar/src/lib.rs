@@ -3,7 +3,7 @@
 //! A lap is placed on a `circuit`, and becomes a `trace`: its line, speed and pedals in some hundreds of cells. Then
 //!
 //! ```text
-//! trace  =  the car's reference lap  +  style  +  this circuit's own part  +  this lap's own part
+//! trace  =  the car at the driver's `commitment`  +  style  +  this circuit's part  +  this lap's part
 //! ```
 //!
 //! Style is a `network` of the track's shape nearby, with a `head` for each driver, and carries to any circuit. A
@@ -16,6 +16,8 @@ mod belief;
 mod car;
 mod cells;
 mod circuit;
+mod commitment;
+mod descent;
 mod drivatar;
 mod file;
 mod fit;

@@ -15,8 +15,8 @@ const LEAST_SPREAD: f64 = 0.0015;
 /// A lap is out of character this many spreads from recent ones, which is taken to be between these shares.
 const ODD: [f64; 2] = [0.03, 0.045];
 const ODD_SPREADS: f64 = 4.0;
-/// So many such laps in a row, within this share of each other, are a new pace.
-const PROOF: usize = 3;
+/// So many such laps in a row, within this share of each other, are a new pace; more if they are slower, since mishaps come in runs.
+const PROOF: [usize; 2] = [3, 6];
 const AGREEMENT: f64 = 0.02;
 
 /// The logs of recent lap times, oldest first.
@@ -25,12 +25,14 @@ pub struct Pace {
     times: Vec<f64>,
     /// Those of the last few laps, if they were out of character.
     doubted: Vec<f64>,
+    /// How many laps in a row have been left out, for any reason.
+    refusals: u32,
 }
 
 impl Pace {
     pub fn is_sound(&self) -> bool {
         let are_times = self.times.iter().chain(&self.doubted).all(|time| time.abs() < 20.0);
-        are_times && self.times.len() <= MOST_LAPS && self.doubted.len() < PROOF
+        are_times && self.times.len() <= MOST_LAPS && self.doubted.len() < PROOF[1]
     }
 
     /// What the next lap should take, and how far from that it may be. Until there are enough, the `coming` laps count too.
@@ -47,14 +49,28 @@ impl Pace {
 
     pub fn accept(&mut self, time: f64) {
         self.doubted.clear();
+        self.refusals = 0;
         self.times.push(time);
         self.times.drain(..self.times.len().saturating_sub(MOST_LAPS));
     }
 
+    /// How much its times vary from one lap to the next.
+    pub fn spread(&self) -> f64 {
+        spread(&self.times)
+    }
+
+    pub fn refuse(&mut self) {
+        self.refusals = self.refusals.saturating_add(1);
+    }
+
+    pub fn refusals(&self) -> usize {
+        self.refusals as usize
+    }
+
     /// Notes a lap that is out of character, and says whether it proves a new pace. If so it is to be accepted.
-    pub fn proves(&mut self, time: f64) -> bool {
+    pub fn proves(&mut self, time: f64, is_slower: bool) -> bool {
         self.doubted.retain(|other| (other - time).abs() < AGREEMENT);
-        if self.doubted.len() + 1 < PROOF {
+        if self.doubted.len() + 1 < PROOF[usize::from(is_slower)] {
             self.doubted.push(time);
             return false;
         }

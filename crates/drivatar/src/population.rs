@@ -14,7 +14,9 @@ use crate::setting::MISFIT;
 
 /// Drivers of unknown cars share one if their paces are within this share.
 const SAME_CAR: f64 = 0.12;
-/// The most circuits that a car is estimated from.
+/// Rounds of search for the commitment that all share. Each driver's own starts from that.
+const ROUNDS: usize = 8;
+/// The most circuits that a car or a commitment is estimated from.
 const ESTIMATED_FROM: usize = 3;
 
 /// Fits drivers who have taken in their laps, a class of car at a time.
@@ -50,7 +52,7 @@ fn population<'a>(drivers: impl IntoIterator<Item = &'a Drivatar>) -> Vec<(Visit
     circuits
 }
 
-/// What some drivers' car is estimated from.
+/// What some drivers' car and commitment are estimated from.
 pub fn evidence<'a>(drivers: impl IntoIterator<Item = &'a Drivatar>) -> Vec<Evidence<'a>> {
     let circuits = population(drivers).into_iter().rev().take(ESTIMATED_FROM);
     circuits.map(|(all, visits)| (&*visits[0].circuit, all.record.mean)).collect()
@@ -87,6 +89,7 @@ fn fit_class(class: &mut [&mut Drivatar]) -> Result<()> {
         everyone.visits.push(all);
         drivers.push(visits.len() as f64);
     }
+    everyone.commit(ROUNDS);
     let examples = everyone
         .visits
         .iter()
@@ -98,7 +101,7 @@ fn fit_class(class: &mut [&mut Drivatar]) -> Result<()> {
         everyone.head = everyone.prior.taught(&lessons);
         everyone.prior = everyone.head.member();
     }
-    let ready = Arc::default();
+    let (ready, rounds) = (Arc::default(), if class.len() > 1 { ROUNDS / 2 } else { 0 });
     for driver in class {
         (driver.network, driver.prior, driver.ready) =
             (everyone.network.clone(), everyone.prior.clone(), Arc::clone(&ready));
@@ -114,6 +117,8 @@ fn fit_class(class: &mut [&mut Drivatar]) -> Result<()> {
                 errors.map(|(index, error)| f64::from(has[index / count]) * error * (1.0 - 1.0 / drivers)).collect();
             visit.record.pooled = all.record.pooled.clone();
         }
+        driver.commitment = everyone.commitment;
+        driver.commit(rounds);
         driver.settle();
     }
     Ok(())

@@ -11,8 +11,7 @@ use crate::Drivatar;
 use crate::belief::Belief;
 use crate::cells::{BRAKE, Cells, LINE, SPEED, THROTTLE, add, difference, interpolate, within};
 use crate::circuit::{Circuit, Outline, Placement, place};
-use crate::drivatar::{Visit, ground};
-use crate::setting::Setting;
+use crate::drivatar::Visit;
 use crate::trace::short_way;
 
 /// Laps that are drawn for a driver to blend. Half are the others' opposites, so that their mean is the usual lap.
@@ -112,7 +111,7 @@ impl Drivatar {
         }
         let is_near = |visit: &&Visit| (visit.circuit.cells.length / track.length() - 1.0).abs() < 0.15;
         for visit in self.visits.iter().rev().filter(is_near) {
-            if let Some(placement) = place(&Outline::of_spine(&visit.circuit.track), &self.ground(track)?.0, true) {
+            if let Some(placement) = place(&Outline::of_spine(&visit.circuit.track), &*self.ground(track)?, true) {
                 return Ok(Some((visit, placement)));
             }
         }
@@ -121,8 +120,13 @@ impl Drivatar {
 
     fn forecast(&self, track: &Track, car: &Car) -> Result<Forecast> {
         let by_style = || {
-            let (circuit, setting) = if *car == self.car { self.ground(track)? } else { ground(track, car)? };
-            Ok(Forecast::new(self.belief_unseen(&setting), &circuit, &Placement::as_it_is(0.0), track))
+            let circuit = if *car == self.car { self.ground(track)? } else { Circuit::of(track, car)?.into() };
+            Ok(Forecast::new(
+                self.belief_unseen(&self.setting(&circuit, car)),
+                &circuit,
+                &Placement::as_it_is(0.0),
+                track,
+            ))
         };
         let Some((visit, placement)) = self.visit_of(track)? else { return by_style() };
         let mut forecast = Forecast::new(self.belief_in(visit, car), &visit.circuit, &placement, track);
@@ -140,8 +144,8 @@ impl Drivatar {
     fn belief_in(&self, visit: &Visit, car: &Car) -> Belief {
         let (mut belief, cells) = (self.belief_on(visit), visit.circuit.cells);
         if *car != self.car {
-            let setting = Setting::new(&visit.circuit, car);
-            if (cells.log_time(&setting.reference) - cells.log_time(&visit.setting.reference)).abs() > LIKE_CAR {
+            let setting = self.setting(&visit.circuit, car);
+            if (setting.best_time - visit.setting.best_time).abs() > LIKE_CAR {
                 let change = difference(&self.style(&setting), &self.style(&visit.setting));
                 add(&mut belief.mean[SPEED * cells.count..], &change[SPEED * cells.count..], 1.0);
             }

@@ -84,17 +84,40 @@ impl Record {
         self.pace.accept(cells.log_time(&trace.values));
     }
 
-    /// The mean, moved to the driver's present pace in the way that quicker and slower laps have differed.
+    /// The mean, moved to the driver's present pace.
     pub fn present(&self, cells: Cells) -> Vec<f64> {
-        let (mut lap, seconds) = (self.mean.clone(), cells.seconds(&self.mean));
-        let change = self.pace.now().map_or(0.0, |now| now - cells.log_time(&lap));
-        let total: f64 = seconds.iter().sum();
-        let slower = |factor: &Vec<f64>| -dot(cells.channel(factor, SPEED), &seconds) / total;
-        let share = change
-            / (square(EVEN_CHANGE) + self.pooled.factors.iter().map(|factor| square(slower(factor))).sum::<f64>());
-        self.pooled.factors.iter().for_each(|factor| add(&mut lap, factor, share * slower(factor)));
-        lap[cells.span(SPEED)].iter_mut().for_each(|speed| *speed -= share * square(EVEN_CHANGE));
+        let (mut lap, change) =
+            (self.mean.clone(), self.pace.now().map_or(0.0, |now| now - cells.log_time(&self.mean)));
+        add(&mut lap, &self.trend(cells), change);
         lap
+    }
+
+    /// Takes out of some factors whatever pace has varied by over and above from one lap to the next. That came of a
+    /// change of pace, which is past.
+    pub fn steady(&self, cells: Cells, factors: &mut [Vec<f64>]) {
+        let (trend, slower) = (self.trend(cells), self.slower(cells));
+        let spread = factors.iter().map(|factor| square(slower(factor))).sum::<f64>().sqrt();
+        let past = (1.0 - self.pace.spread() / spread.max(1e-9)).max(0.0);
+        for factor in factors {
+            let share = past * slower(factor);
+            add(factor, &trend, -share);
+        }
+    }
+
+    /// How a lap differs for each share that it is slower: the regression of the laps so far on their times.
+    fn trend(&self, cells: Cells) -> Vec<f64> {
+        let (mut trend, slower) = (vec![0.0; self.mean.len()], self.slower(cells));
+        let total = square(EVEN_CHANGE) + self.pooled.factors.iter().map(|factor| square(slower(factor))).sum::<f64>();
+        trend[cells.span(SPEED)].fill(-square(EVEN_CHANGE) / total);
+        self.pooled.factors.iter().for_each(|factor| add(&mut trend, factor, slower(factor) / total));
+        trend
+    }
+
+    /// The share by which a small difference from the mean makes a lap slower.
+    fn slower(&self, cells: Cells) -> impl Fn(&[f64]) -> f64 + use<> {
+        let seconds = cells.seconds(&self.mean);
+        let total: f64 = seconds.iter().sum();
+        move |difference| -dot(cells.channel(difference, SPEED), &seconds) / total
     }
 
     /// Keeps at most so many factors, and rounds everything to what a file holds.

@@ -4,9 +4,10 @@ use hairpin_line::parts::Limits;
 use hairpin_telemetry::Lap;
 use hairpin_vehicle::Car;
 
-use crate::cells::{LINE, SPEED, difference, quantile};
+use crate::cells::{LINE, SPEED, THROTTLE, difference, quantile};
 use crate::circuit::Placement;
 use crate::drivatar::Visit;
+use crate::pace::Pace;
 use crate::trace::Trace;
 
 /// The shares of a lap that a dropout and a leap may be, and by which its speeds may miss its length.
@@ -17,15 +18,19 @@ const LENGTH_ERROR: f64 = 0.1;
 const FASTEST: f64 = 150.0;
 /// The share by which a lap may beat its car's reference: where the track's edges are known, and where they are not.
 const BEYOND_REFERENCE: [f64; 2] = [0.04, 0.1];
-/// The share by which its top speed may exceed the driver's usual, where the car is not known. A tow gives half of it.
-const BEYOND_TOP_SPEED: f64 = 0.1;
+/// The share by which its top speed may exceed the driver's usual: on no more throttle, and where that is not known.
+const BEYOND_TOP_SPEED: [f64; 2] = [0.07, 0.11];
+/// With at least this many laps still to come, a lap is judged against up to this many of them too.
+const FORESIGHT: [usize; 2] = [6, 9];
 /// A lap is crawling if it takes this share longer than usual, or is anywhere under this share of its usual speed.
 const CRAWLING: f64 = 0.1;
 const SPUN: f64 = 0.68;
 /// With nothing to compare it to, under this share of its own median speed.
 const STOPPED: f64 = 0.09;
-/// Car widths beyond an edge that are a cut: for a lap in the track's own axes, and for one that was laid on it.
-const CUT: [f64; 2] = [0.9, 3.0];
+/// Car widths beyond an edge that are a cut: for a real edge, and for a guessed one.
+const CUT: [f64; 2] = [2.0, 3.0];
+/// And further, for a noisy logger, by this many times the line's typical second difference.
+const NOISE: f64 = 3.0;
 /// The curvature from which a bend has an inside.
 const CORNER: f64 = 0.002;
 
@@ -55,18 +60,21 @@ pub fn admit(visit: &mut Visit, laps: &[(&Lap, Placement)], car: &Car, is_known:
 
     let sound: Vec<_> = (0..laps.len()).filter(|&index| verdicts[index].is_ok()).collect();
     let times: Vec<_> = sound.iter().map(|&index| cells.log_time(&traces[index].values)).collect();
-    let first = sound.iter().take(9).map(|&index| cells.channel(&traces[index].values, SPEED));
-    let first: Vec<_> =
-        first.chain(std::iter::repeat_n(cells.channel(&visit.record.mean, SPEED), visit.record.laps.min(3))).collect();
+    let first = sound.iter().take(FORESIGHT[1]).map(|&index| &traces[index].values[..]);
+    let first: Vec<_> = first.chain(std::iter::repeat_n(&visit.record.mean[..], visit.record.laps.min(3))).collect();
     // A mistake only ever slows a car, so of two laps the faster is believed.
-    let opening: Vec<_> = (0..cells.count).map(|cell| quantile(first.iter().map(|lap| lap[cell]), 0.55)).collect();
-    for (place, &index) in sound.iter().enumerate() {
-        let usual =
-            if visit.record.laps < 5 { opening.clone() } else { cells.channel(&visit.record.mean, SPEED).to_vec() };
-        verdicts[index] =
-            typical(&traces[index], visit, &usual, is_known).and_then(|()| in_character(visit, &times[place..]));
-        if verdicts[index].is_ok() {
-            visit.record.absorb(&traces[index], &visit.setting);
+    let opening: Vec<_> =
+        (0..visit.record.mean.len()).map(|index| quantile(first.iter().map(|lap| lap[index]), 0.52)).collect();
+    let mut place = 0;
+    for (trace, verdict) in traces.iter().zip(&mut verdicts) {
+        if verdict.is_ok() {
+            let usual = if visit.record.laps < 5 { opening.clone() } else { visit.record.present(cells) };
+            *verdict = typical(trace, visit, &usual, is_known).and_then(|()| in_character(visit, &times[place..]));
+            place += 1;
+        }
+        match verdict {
+            Ok(()) => visit.record.absorb(trace, &visit.setting),
+            Err(_) => visit.record.pace.refuse(),
         }
     }
     verdicts
@@ -78,19 +86,15 @@ fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
     if lap.provenance().spoiled {
         return Err("it left the course or touched a wall".into());
     }
-    let beyond = cells.channel(&trace.values, LINE).iter().enumerate().map(|(cell, &offset)| {
+    let line = cells.channel(&trace.values, LINE);
+    let noise = NOISE * quantile(line.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs()), 0.5);
+    let beyond = line.iter().enumerate().map(|(cell, &offset)| {
         let at = circuit.track.at(cells.middle(cell));
         let (metres, is_inside) =
             ((offset - at.width_left).max(-offset - at.width_right), offset.signum() * at.curvature > CORNER);
-        // A straight may be far wider than was guessed.
-        let allowed = if trace.is_exact && circuit.has_edges {
-            CUT[0]
-        } else if is_inside {
-            CUT[1]
-        } else {
-            2.0 * CUT[1]
-        };
-        (metres / (allowed * f64::from(car.width)), metres, cell, is_inside)
+        // Only the inside of a corner gains anything, and a straight may be far wider than was guessed.
+        let allowed = CUT[usize::from(!circuit.has_edges)] * if is_inside { 1.0 } else { 2.0 };
+        (metres / (allowed * f64::from(car.width) + noise), metres, cell, is_inside)
     });
     let (excess, metres, cell, is_inside) = beyond.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let gap = samples.time.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
@@ -125,7 +129,7 @@ fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
 fn possible(trace: &Trace, visit: &Visit, car: &Car, top_speed: Option<f64>) -> Verdict {
     let cells = visit.circuit.cells;
     let fastest = libm::exp(quantile(cells.channel(&trace.values, SPEED).iter().copied(), 1.0));
-    let [time, best] = [&trace.values, &visit.setting.reference].map(|lap| libm::exp(cells.log_time(lap)));
+    let [time, best] = [cells.log_time(&trace.values), visit.setting.best_time].map(libm::exp);
     if fastest > top_speed.map_or(FASTEST, |top| 1.08 * top) {
         let what = if top_speed.is_some() { format!("the {}", car.name) } else { "any car".into() };
         Err(format!("impossible: {:.0} km/h is beyond {what}", 3.6 * fastest))
@@ -142,37 +146,66 @@ fn possible(trace: &Trace, visit: &Visit, car: &Car, top_speed: Option<f64>) -> 
 /// Whether its speeds are anything like the driver's `usual`.
 fn typical(trace: &Trace, visit: &Visit, usual: &[f64], is_car_known: bool) -> Verdict {
     let (cells, speeds) = (visit.circuit.cells, visit.circuit.cells.channel(&trace.values, SPEED));
-    let gains = difference(speeds, usual);
+    let gains = difference(speeds, cells.channel(usual, SPEED));
     // A stage may begin and end at rest, and not always in the same place.
     let ends = if cells.closed { 0 } else { cells.count / 20 };
     let worst = (ends..cells.count - ends).min_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0);
     let share = libm::exp(gains[worst] - quantile(gains.iter().copied(), 0.5));
-    let [top, usual_top] = [speeds, usual].map(|speeds| libm::exp(quantile(speeds.iter().copied(), 0.98)));
+    // At the ends of the straights, speed comes from the car and the throttle, and hardly from skill.
+    let fast = quantile(cells.channel(usual, SPEED).iter().copied(), 0.9);
+    let straights = (0..cells.count).filter(|&cell| cells.channel(usual, SPEED)[cell] >= fast);
+    let rise = |channel| {
+        quantile(
+            straights
+                .clone()
+                .map(|cell| cells.channel(&trace.values, channel)[cell] - cells.channel(usual, channel)[cell]),
+            0.5,
+        )
+    };
+    let allowed = match trace.has[THROTTLE] {
+        true => BEYOND_TOP_SPEED[0] + rise(THROTTLE).max(0.0),
+        false => {
+            if is_car_known {
+                f64::MAX
+            } else {
+                BEYOND_TOP_SPEED[1]
+            }
+        }
+    };
     if share < SPUN {
         Err(format!(
             "spin or crawl at {:.0} m: {:.0}% of the usual speed",
             cells.middle(worst),
             100.0 * libm::exp(gains[worst])
         ))
-    } else if !is_car_known && top > (1.0 + BEYOND_TOP_SPEED) * usual_top {
-        Err(format!("impossible: {:.0} km/h, where its car reaches {:.0} km/h", 3.6 * top, 3.6 * usual_top))
+    } else if libm::expm1(rise(SPEED)) > allowed {
+        Err(format!(
+            "impossible: {:.0}% faster down the straights than its car has been",
+            100.0 * libm::expm1(rise(SPEED))
+        ))
     } else {
         Ok(())
     }
 }
 
-/// Whether the first of some lap times is in keeping with the driver's pace, or proves a new one.
+/// Whether the first of some lap times is in keeping with the driver's pace, or with a new one that lasts.
 fn in_character(visit: &mut Visit, times: &[f64]) -> Verdict {
     let Some([usual, leeway]) = visit.record.pace.expectation(times) else { return Ok(()) };
     let (change, percent) = (times[0] - usual, 100.0 * libm::expm1(times[0] - usual).abs());
-    if change > CRAWLING {
+    let (crawls, later) = (change > CRAWLING, &times[..times.len().min(FORESIGHT[1])]);
+    let lasts = |pace: &mut Pace| match later.len() >= FORESIGHT[0] {
+        true => (times[0] - quantile(later.iter().copied(), 0.5)).abs() < leeway.min(CRAWLING) && !crawls,
+        false => pace.proves(times[0], change > 0.0),
+    };
+    let is_new_crawl = crawls && later.len() == FORESIGHT[1] && later.iter().all(|time| time - usual > 0.5 * CRAWLING);
+    if (!crawls && change.abs() <= leeway) || is_new_crawl || lasts(&mut visit.record.pace) {
+        Ok(())
+    } else if crawls {
         Err(format!("crawling: {percent:.0}% slower than usual"))
-    } else if change.abs() > leeway && !visit.record.pace.proves(times[0]) {
+    } else {
         Err(format!(
-            "out of character: {percent:.1}% {} than usual; three in a row would count",
+            "out of character: {percent:.1}% {} than usual, so far",
             if change > 0.0 { "slower" } else { "faster" }
         ))
-    } else {
-        Ok(())
     }
 }

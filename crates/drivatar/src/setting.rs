@@ -1,13 +1,14 @@
-//! One car on one circuit: its reference lap, and what the network sees of each cell.
+//! One driver and car on one circuit: the lap that physics gives, and what the network sees of each cell.
 //!
-//! The inputs are shares of the car's limits, some seconds ahead and behind, so they mean the same for a kart on a kart
+//! The inputs are shares of their limits, some seconds ahead and behind, so they mean the same for a kart on a kart
 //! track as for a formula car at Monza.
 
-use hairpin_line::parts::{Limits, Path, Place, Profile};
+use hairpin_line::parts::{Limits, Place};
 use hairpin_vehicle::{Car, GRAVITY};
 
-use crate::cells::{CHANNELS, Cells, LINE, interpolate, mean};
+use crate::cells::{BRAKE, CHANNELS, Cells, LINE, SPEED, THROTTLE, interpolate, mean};
 use crate::circuit::Circuit;
+use crate::commitment::{Commitment, Pass};
 
 /// How many inputs are the same in a mirror, and how many change sign.
 pub const EVEN: usize = 20;
@@ -21,7 +22,9 @@ pub const MISFIT: [f64; CHANNELS] = [1.0, 0.06, 0.3, 0.3];
 #[derive(Debug)]
 pub struct Setting {
     pub cells: Cells,
-    /// The car's fastest lap of the spine.
+    /// The log of the time of the car's fastest lap of the spine.
+    pub best_time: f64,
+    /// The lap that physics gives for the driver's commitment.
     pub reference: Vec<f64>,
     /// How much each of a lap's values tends to vary, up to about 1. Speed varies more in corners, for one.
     pub shape: Vec<f64>,
@@ -32,26 +35,23 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub fn new(circuit: &Circuit, car: &Car) -> Self {
+    pub fn new(circuit: &Circuit, car: &Car, commitment: &Commitment) -> Self {
         let (cells, track, limits) = (circuit.cells, &circuit.track, Limits::of(car));
-        let places = spine(circuit).places;
-        let squares = Profile::new(&places, cells.closed, &limits).reached;
-        let demands: Vec<_> = (0..places.len()).map(|index| demand(car, &limits, &places, &squares, index)).collect();
-        let [throttle, brake, turn] = [0, 1, 2].map(|part| cells.averages(|s| demands[station(circuit, s)][part]));
-        let log_speed = log_speeds(circuit, &squares);
         let metre = mean(track.stations().iter().map(|at| at.width_left + at.width_right)) / 12.0;
         let room = cells.averages(|s| (track.at(s).width_right - track.at(s).width_left) / (10.0 * metre));
-        let reference = [vec![0.0; cells.count], log_speed.clone(), throttle.clone(), brake.clone()].concat();
+        let ((best, best_turn), (reference, turn)) =
+            (lap(circuit, car, &limits, &Commitment::FULL), lap(circuit, car, &limits, commitment));
+        let [log_speed, throttle, brake] = [SPEED, THROTTLE, BRAKE].map(|channel| cells.channel(&reference, channel));
 
         let clock = Clock::new(cells, &reference);
         let usage: Vec<_> = turn.iter().map(|turn| turn.abs()).collect();
         let (usual, blur) = (mean(log_speed.iter().copied()), |values: &[f64], seconds| clock.blurred(values, seconds));
-        let (turning, braking, lifting) = (blur(&usage, 0.5), blur(&brake, 0.5), blur(&throttle, 0.6));
+        let (turning, braking, lifting) = (blur(&usage, 0.5), blur(brake, 0.5), blur(throttle, 0.6));
         let (after_turn, swing, side) = (blur(&usage, 1.5), blur(&turn, 0.5), blur(&room, 0.3));
         let top = libm::log(limits.top_speed().into());
         let even = (0..cells.count).map(|cell| {
             let at = |values: &[f64], seconds| clock.at(values, cell, seconds);
-            let gain = |seconds: f64| (at(&log_speed, seconds) - log_speed[cell]) * 3.0 / seconds.abs().sqrt();
+            let gain = |seconds: f64| (at(log_speed, seconds) - log_speed[cell]) * 3.0 / seconds.abs().sqrt();
             [
                 throttle[cell] - 0.6,
                 brake[cell],
@@ -63,7 +63,7 @@ impl Setting {
                 gain(0.4),
                 gain(1.2),
                 gain(3.0),
-                at(&brake, 0.3),
+                at(brake, 0.3),
                 at(&braking, 0.8),
                 braking[cell],
                 at(&braking, -0.8),
@@ -95,16 +95,16 @@ impl Setting {
             ]
             .map(|input| input.clamp(-2.0, 2.0))
         });
-        let shape = |value: &dyn Fn(usize) -> f64, least: f64| {
-            (0..cells.count).map(|cell| least + (1.0 - least) * value(cell).min(1.0)).collect()
-        };
-        let shape: [Vec<f64>; CHANNELS] = [
-            vec![metre; cells.count],
-            shape(&|cell| turning[cell] + 2.0 * braking[cell], 0.35),
-            shape(&|cell| 3.0 * (1.0 - lifting[cell]).min(lifting[cell] + 0.1) + 0.7 * turning[cell], 0.2),
-            shape(&|cell| 3.0 * braking[cell] + 0.15 * turning[cell], 0.08),
-        ];
-        Self { cells, reference, shape: shape.concat(), even: even.collect(), odd: odd.collect(), metre }
+        let (even, odd) = (even.collect(), odd.collect());
+        Self {
+            cells,
+            shape: shape(cells, &best, &best_turn, metre),
+            best_time: cells.log_time(&best),
+            reference,
+            even,
+            odd,
+            metre,
+        }
     }
 
     /// The unit of a channel's values in the network.
@@ -126,29 +126,42 @@ impl Setting {
     }
 }
 
-pub fn spine(circuit: &Circuit) -> Path {
-    Path::new(&circuit.track, vec![0.0; circuit.track.stations().len()])
+/// The lap that physics gives for a commitment, and the signed share of its cornering that each cell takes.
+fn lap(circuit: &Circuit, car: &Car, limits: &Limits, commitment: &Commitment) -> (Vec<f64>, Vec<f64>) {
+    let pass = commitment.pass(circuit, limits);
+    let demands: Vec<_> = (0..pass.squares.len()).map(|point| demand(car, limits, &pass, point)).collect();
+    let [throttle, brake, turn] = [0, 1, 2].map(|part| pass.averages(circuit, |point| demands[point][part]));
+    let line = circuit.cells.averages(|s| commitment.middling * circuit.middle(s));
+    ([line, pass.log_speeds(circuit), throttle, brake].concat(), turn)
 }
 
-/// The log of the speed in each cell, given its square at each station.
-pub fn log_speeds(circuit: &Circuit, squares: &[f32]) -> Vec<f64> {
-    let speeds = circuit.cells.averages(|s| f64::from(squares[station(circuit, s)]).sqrt());
-    speeds.into_iter().map(|speed| libm::log(speed.max(0.1))).collect()
-}
-
-fn station(circuit: &Circuit, s: f64) -> usize {
-    ((s / circuit.track.step()).round() as usize).min(circuit.track.stations().len() - 1)
-}
-
-/// The shares of the throttle, the brakes and the cornering that a lap takes at one place. The last is signed.
-fn demand(car: &Car, limits: &Limits, places: &[Place], squares: &[f32], index: usize) -> [f64; 3] {
-    let (place, squared, next) = (&places[index], squares[index], squares[(index + 1).min(squares.len() - 1)]);
-    let acceleration = 0.5 * (next - squared) / place.length.max(1e-3);
+/// The shares of the car's throttle and brakes that a pass takes at one point, and of the driver's cornering.
+fn demand(car: &Car, limits: &Limits, pass: &Pass, point: usize) -> [f64; 3] {
+    let (place, squares) = (&pass.path.places[point], &pass.squares);
+    let (squared, next) = (squares[point], *squares.get(point + 1).unwrap_or(&squares[0]));
+    let acceleration = if place.length > 0.0 { 0.5 * (next - squared) / place.length } else { 0.0 };
     let coasting = -(car.drag_factor() / car.mass * squared + car.rolling_resistance * GRAVITY + place.climb);
     let [most, least] = limits.accelerations(&Place { curvature: 0.0, lateral: [0.0; 2], ..*place }, squared);
     let share = |full: f32| ((acceleration - coasting) * full.signum() / full.abs().max(1e-3)).clamp(0.0, 1.0);
-    let turn = limits.usage(place, squared).min(1.0).copysign(place.curvature);
+    let turn = pass.limits.usage(place, squared).min(1.0).copysign(place.curvature);
     [share((most - coasting).max(0.0)), share((least - coasting).min(-1e-3)), turn].map(f64::from)
+}
+
+/// [`Setting::shape`], from the car's `best` lap and the `turn` in that, so that it is the same for every driver.
+fn shape(cells: Cells, best: &[f64], turn: &[f64], metre: f64) -> Vec<f64> {
+    let (clock, usage) = (Clock::new(cells, best), turn.iter().map(|turn| turn.abs()).collect::<Vec<_>>());
+    let (turning, braking) = (clock.blurred(&usage, 0.5), clock.blurred(cells.channel(best, BRAKE), 0.5));
+    let lifting = clock.blurred(cells.channel(best, THROTTLE), 0.6);
+    let from = |least: f64, value: &dyn Fn(usize) -> f64| {
+        (0..cells.count).map(|cell| least + (1.0 - least) * value(cell).min(1.0)).collect()
+    };
+    let shape: [Vec<f64>; CHANNELS] = [
+        vec![metre; cells.count],
+        from(0.35, &|cell| turning[cell] + 2.0 * braking[cell]),
+        from(0.2, &|cell| 3.0 * (1.0 - lifting[cell]).min(lifting[cell] + 0.1) + 0.7 * turning[cell]),
+        from(0.08, &|cell| 3.0 * braking[cell] + 0.15 * turning[cell]),
+    ];
+    shape.concat()
 }
 
 /// When a lap reaches each cell.

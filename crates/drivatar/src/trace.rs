@@ -26,8 +26,6 @@ pub struct Trace {
     pub start: f64,
     /// The metres by which its positions get furthest ahead of its speeds within a short way, and where.
     pub leap: [f64; 2],
-    /// Whether its positions were in the circuit's own axes.
-    pub is_exact: bool,
 }
 
 impl Trace {
@@ -65,7 +63,7 @@ impl Trace {
         let has = [true, true, samples.throttle.is_some(), samples.brake.is_some()];
         let [leap, at] = leap(&leads, fine);
         let leap = [leap, (at + along[0]).rem_euclid(cells.length)];
-        Self { values: channels.concat(), has, start: along[0], leap, is_exact: placement.is_identity() }
+        Self { values: channels.concat(), has, start: along[0], leap }
     }
 
     /// Makes a flying lap of one from a standing start: from the speed that it ends with to its first peak.

@@ -89,7 +89,8 @@ impl Sorter<'_> {
 
     /// Makes a circuit of one lap and those like it.
     fn found(&mut self, seed: usize) -> Result<()> {
-        let (outline, width) = (&self.outlines[seed], likely(self.laps[seed])?.width.into());
+        let car = likely(self.laps[seed])?;
+        let (outline, width) = (&self.outlines[seed], car.width.into());
         let name =
             self.laps[seed].provenance().circuit.clone().unwrap_or(format!("circuit {}", self.circuits.len() + 1));
         let draft = survey(&name, outline, &[], width);
@@ -101,7 +102,7 @@ impl Sorter<'_> {
         };
         if let Some((_, whole)) = self.circuits.iter().enumerate().find(is_part_of) {
             let (what, share) = (
-                if outline.closed { "cut or detour" } else { "not a whole lap" },
+                if outline.closed { "cut, detour or wrong way" } else { "not a whole lap" },
                 outline.length() / whole.track.length(),
             );
             self.placed[seed] =
@@ -116,7 +117,7 @@ impl Sorter<'_> {
         for (lap, first) in members {
             self.placed[lap] = Some(Ok((number, self.on(lap, &circuit).unwrap_or(first))));
         }
-        self.circuits.push(Arc::new(circuit));
+        self.circuits.push(Arc::new(circuit.appraised(&car)));
         Ok(())
     }
 }

@@ -17,11 +17,13 @@ use hairpin_vehicle::Car;
 pub use outline::{Outline, Xy};
 pub use survey::survey;
 
-use crate::cells::{Cells, round};
+use crate::cells::{Cells, round, square};
 
 /// A spine is kept as points this many track steps apart, and at most this many of them.
 const SPACING: f64 = 3.0;
 const MOST_POINTS: usize = 5000;
+/// The share of a lap that is gained within guessed edges: from a good racing line, and from the middle of a road.
+const GAINS: [f64; 2] = [0.025, 0.1];
 /// The longest circuit, in metres.
 const LONGEST: f64 = 100_000.0;
 
@@ -34,6 +36,8 @@ pub struct Circuit {
     pub points: Vec<Point>,
     /// Whether its edges are a real track's, and not a guess.
     pub has_edges: bool,
+    /// If they are a guess, how far towards the middle of the road the spine looks to be, from 0 to 1.
+    pub middling: f64,
     pub track: Track,
     pub cells: Cells,
 }
@@ -73,7 +77,20 @@ impl Circuit {
         (given.z, given.width_left, given.width_right, given.banking) = (column(2), column(3), column(4), column(5));
         given.closed = Some(closed);
         let track = Track::from_points(name, given)?;
-        Ok(Self { origin, points, has_edges, cells: Cells::of(&track), track })
+        Ok(Self { origin, points, has_edges, middling: 0.0, cells: Cells::of(&track), track })
+    }
+
+    /// The offset of the middle of the track at `s`. Without real edges the spine is the only line that is known.
+    pub fn middle(&self, s: f64) -> f64 {
+        let at = self.track.at(s);
+        f64::from(self.has_edges) * 0.5 * (at.width_left - at.width_right)
+    }
+
+    /// Judges its `middling`, by how much a car would gain from a better line.
+    pub fn appraised(self, car: &Car) -> Self {
+        let Ok(best) = RacingLine::reference(&self.track, car) else { return self };
+        let gain = RacingLine::centre(&self.track, car).lap_time() / best.lap_time() - 1.0;
+        Self { middling: square(((gain - GAINS[0]) / (GAINS[1] - GAINS[0])).clamp(0.0, 1.0)), ..self }
     }
 
     /// The metres from its spine within which a lap is on it.

@@ -1,7 +1,7 @@
 //! A lap's path, without its jitter and its stops.
 
 use hairpin_telemetry::Lap;
-use hairpin_track::Track;
+use hairpin_track::{Series, Track, weight_for};
 
 use crate::cells::interpolate;
 
@@ -13,6 +13,9 @@ const STEP: f64 = 2.0;
 /// A path that turns back, by this cosine, is jitter or a spin unless it keeps on for this many seconds.
 const REVERSAL: f64 = -0.7;
 const PATIENCE: f64 = 2.0;
+/// A path is noisy if it is this many times as long as its speeds say. It is blurred over at most this many seconds.
+const NOISY: f64 = 1.015;
+const MOST_AVERAGING: f64 = 0.45;
 /// A path is closed if its ends are within this share of its length.
 const CLOSURE: f64 = 0.03;
 
@@ -27,20 +30,14 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(lap: &Lap) -> Self {
-        let (samples, step) = (lap.samples(), STEP.min(lap.length() / 500.0).max(0.01));
-        let mut kept = vec![0];
-        for index in 1..samples.xy.len() {
-            let (last, before) = (kept[kept.len() - 1], kept[kept.len().saturating_sub(2)]);
-            let [from, to] = [(before, last), (last, index)].map(|(a, b)| between(samples.xy[a], samples.xy[b]));
-            let turns_back = from[0] * to[0] + from[1] * to[1] < REVERSAL * norm(from) * norm(to);
-            if norm(to) >= step && (!turns_back || samples.time[index] - samples.time[last] > PATIENCE) {
-                kept.push(index);
-            }
+        // Noise in positions makes a path longer than its speeds say, so they are blurred until it is not.
+        let (samples, mut radius) = (lap.samples(), 0);
+        let mut points = thinned(lap, radius);
+        let most = (MOST_AVERAGING * samples.time.len() as f64 / lap.duration()) as usize;
+        while Self::through(&points, false).length() > NOISY * lap.length() && radius < most {
+            radius = (2 * radius).clamp(1, most);
+            points = thinned(lap, radius);
         }
-        // A logger's heights wander by more than most circuits climb.
-        let z = samples.z.as_ref().filter(|_| lap.provenance().origin.is_none());
-        let point = |&at: &usize| [samples.xy[at][0], samples.xy[at][1], z.map_or(0.0, |z| z[at]), samples.speed[at]];
-        let mut points: Vec<_> = kept.iter().map(point).collect();
         let open = Self::through(&points, false);
         let gap = distance(xy(points[0]), xy(points[points.len() - 1]));
         let is_loop = lap.provenance().track.as_ref().is_none_or(Track::is_closed);
@@ -79,9 +76,35 @@ impl Outline {
         interpolate(&self.along, &self.values[part], along)
     }
 
+    /// The radius of its tightest corners.
+    pub fn tightest(&self) -> f64 {
+        let (points, step) = (self.evenly(200), self.length() / 200.0);
+        let bends = points.windows(3).map(|three| distance(between(three[0], three[1]), between(three[1], three[2])));
+        step * step / crate::cells::quantile(bends, 0.98).max(1e-9)
+    }
+
     pub fn evenly(&self, count: usize) -> Vec<Xy> {
         self.marks(count).map(|along| [self.value(0, along), self.value(1, along)]).collect()
     }
+}
+
+/// A lap's x, y, z and speed wherever it has moved on, with positions blurred over so many samples.
+fn thinned(lap: &Lap, radius: usize) -> Vec<[f64; 4]> {
+    let (samples, step) = (lap.samples(), STEP.min(lap.length() / 500.0).max(0.01));
+    let (series, weight) = (Series { len: samples.xy.len(), closed: false }, weight_for(radius as f64, 3));
+    let path = if radius > 0 { series.smoothed(&samples.xy, &vec![weight; series.len], 3) } else { samples.xy.clone() };
+    let mut kept = vec![0];
+    for index in 1..path.len() {
+        let (last, before) = (kept[kept.len() - 1], kept[kept.len().saturating_sub(2)]);
+        let [from, to] = [(before, last), (last, index)].map(|(a, b)| between(path[a], path[b]));
+        let turns_back = from[0] * to[0] + from[1] * to[1] < REVERSAL * norm(from) * norm(to);
+        if norm(to) >= step && (!turns_back || samples.time[index] - samples.time[last] > PATIENCE) {
+            kept.push(index);
+        }
+    }
+    // A logger's heights wander by more than most circuits climb.
+    let z = samples.z.as_ref().filter(|_| lap.provenance().origin.is_none());
+    kept.into_iter().map(|at| [path[at][0], path[at][1], z.map_or(0.0, |z| z[at]), samples.speed[at]]).collect()
 }
 
 /// Makes a lap's end lead into its start. It drops any overlap, and eases out the step sideways and up.

@@ -106,6 +106,14 @@ impl Limits {
         limits
     }
 
+    /// The limits of a driver who uses a share of the `engine`, and trusts a share of the `wings`.
+    #[must_use]
+    pub fn using(mut self, engine: f32, wings: f32) -> Self {
+        self.engine.iter_mut().for_each(|force| *force *= engine);
+        self.downforce *= wings;
+        self
+    }
+
     /// Full throttle's force at a speed.
     #[inline]
     fn engine(&self, speed: f32) -> f32 {

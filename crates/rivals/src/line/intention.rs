@@ -12,7 +12,7 @@ use super::plan::Plan;
 const WIDENING: f64 = 3.0;
 const ROUNDS: usize = 4;
 /// The share of the wanted speed that a line may lack before that.
-const SHORTFALL: f64 = 0.01;
+const SHORTFALL: f64 = 0.002;
 /// Car lengths over which such a change is spread, and over which one lap's departure from the usual is smooth.
 const REACH: f64 = 9.0;
 const SMOOTHING: f64 = 3.0;
