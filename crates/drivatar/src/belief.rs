@@ -101,7 +101,9 @@ impl Drivatar {
             let evidence = record.weights[index / cells.count] / pooled[index];
             doubt.push(1.0 / (evidence + 1.0 / square(misfit[index])));
             mean[index] += evidence * doubt[index] * (seen[index] - mean[index]);
-            local[index] *= LOCAL_SHARE * (1.0 + doubt[index] / pooled[index]).sqrt();
+            // Few laps would widen every cell a little, and over so many cells that would count against their driver for
+            // more than any style does.
+            local[index] = if evidence > 0.0 { LOCAL_SHARE * local[index] } else { misfit[index] };
         }
 
         let (count, steadiness) = (record.pooled.counts[SPEED], steadiness(visit, &pooled));
@@ -109,8 +111,7 @@ impl Drivatar {
             |factor: &Vec<f64>, share: f64| factor.iter().map(|value| value * share.sqrt()).collect::<Vec<_>>();
         let pace: Vec<_> = (0..mean.len()).map(|index| PACE_SPREAD * f64::from(index / cells.count == SPEED)).collect();
         let factors = record.pooled.factors.iter().chain([&pace]);
-        let errors =
-            factors.clone().map(|factor| scaled(factor, (1.0 + 1.0 / record.weights[SPEED].max(1.0)) / (count + 1.0)));
+        let errors = factors.clone().map(|factor| scaled(factor, 1.0 / (count + 1.0)));
         let own =
             |factor: Vec<f64>| factor.iter().zip(&steadiness).map(|(value, share)| value * share.sqrt()).collect();
         let factors: Vec<Vec<f64>> = factors.map(|factor| own(scaled(factor, 1.0 / (count + 3.0)))).collect();

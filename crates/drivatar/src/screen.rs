@@ -151,7 +151,8 @@ fn typical(trace: &Trace, visit: &Visit, usual: &[f64], is_car_known: bool) -> V
     let ends = if cells.closed { 0 } else { cells.count / 20 };
     let worst = (ends..cells.count - ends).min_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0);
     let share = libm::exp(gains[worst] - quantile(gains.iter().copied(), 0.5));
-    // At the ends of the straights, speed comes from the car and the throttle, and hardly from skill.
+    // At the ends of the straights, speed comes from the car and the throttle, and hardly from skill. A tow or
+    // an open wing gains as much there, but not all round the lap.
     let fast = quantile(cells.channel(usual, SPEED).iter().copied(), 0.9);
     let straights = (0..cells.count).filter(|&cell| cells.channel(usual, SPEED)[cell] >= fast);
     let rise = |channel| {
@@ -178,7 +179,7 @@ fn typical(trace: &Trace, visit: &Visit, usual: &[f64], is_car_known: bool) -> V
             cells.middle(worst),
             100.0 * libm::exp(gains[worst])
         ))
-    } else if libm::expm1(rise(SPEED)) > allowed {
+    } else if libm::expm1(rise(SPEED)) > allowed && quantile(gains.iter().copied(), 0.5) > 0.5 * allowed {
         Err(format!(
             "impossible: {:.0}% faster down the straights than its car has been",
             100.0 * libm::expm1(rise(SPEED))
