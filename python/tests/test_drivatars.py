@@ -81,6 +81,7 @@ def test_a_crossover_an_oval_and_a_stage_are_built_from_bare_laps(track):
     me, real = Drivatar.fit([bare(lap, throttle=None, brake=None) for lap in laps]), hairpin.Track.load(track)
     assert (me.left_out, me.tracks[0].closed) == ([], real.closed)
     assert np.abs(me.tracks[0].project(np.c_[laps[0].x, laps[0].y]).offset).max() < 2
+    assert [me.summary(which)["circuits"][0]["has_guessed_edges"] for which in (None, real)] == [True, False]
     assert me.predict().lap_time == pytest.approx(mean_time(laps), rel=0.01)
 
 

@@ -125,7 +125,7 @@ def test_threads_and_spelling_change_nothing():
         ({"opponents": "pure", "director": "roles"}, "name two directors"),
         ({"opponents": "band.toml"}, "give a director's file as `director`"),
         ({"opponents": "line:aggression=2"}, "`aggression` must be from 0 to 1"),
-        ({"opponents": "waypoints:braking=1"}, "only `line` has skills other than `skill`"),
+        ({"opponents": "waypoints:braking=1"}, "only `line` has `braking`"),
         ({"start": "straight"}, "no straight to start at"),
         ({"start": "corner", "corners": [9]}, "`corners` names turn 9"),
         ({"track": "generated:5-2"}, "generated:5-2"),

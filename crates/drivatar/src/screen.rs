@@ -4,7 +4,7 @@ use hairpin_line::parts::Limits;
 use hairpin_telemetry::Lap;
 use hairpin_vehicle::Car;
 
-use crate::cells::{LINE, SPEED, THROTTLE, difference, quantile};
+use crate::cells::{Cells, LINE, SPEED, THROTTLE, difference, quantile};
 use crate::circuit::Placement;
 use crate::drivatar::Visit;
 use crate::pace::Pace;
@@ -69,7 +69,9 @@ pub fn admit(visit: &mut Visit, laps: &[(&Lap, Placement)], car: &Car, is_known:
     for (trace, verdict) in traces.iter().zip(&mut verdicts) {
         if verdict.is_ok() {
             let usual = if visit.record.laps < 5 { opening.clone() } else { visit.record.present(cells) };
-            *verdict = typical(trace, visit, &usual, is_known).and_then(|()| in_character(visit, &times[place..]));
+            *verdict = unspun(trace, cells, &usual)
+                .and_then(|()| unboosted(trace, cells, &usual, is_known))
+                .and_then(|()| in_character(visit, &times[place..]));
             place += 1;
         }
         match verdict {
@@ -143,50 +145,39 @@ fn possible(trace: &Trace, visit: &Visit, car: &Car, top_speed: Option<f64>) -> 
     }
 }
 
-/// Whether its speeds are anything like the driver's `usual`.
-fn typical(trace: &Trace, visit: &Visit, usual: &[f64], is_car_known: bool) -> Verdict {
-    let (cells, speeds) = (visit.circuit.cells, visit.circuit.cells.channel(&trace.values, SPEED));
-    let gains = difference(speeds, cells.channel(usual, SPEED));
+/// Whether it nowhere falls far under the driver's `usual` lap.
+fn unspun(trace: &Trace, cells: Cells, usual: &[f64]) -> Verdict {
+    let gains = difference(cells.channel(&trace.values, SPEED), cells.channel(usual, SPEED));
     // A stage may begin and end at rest, and not always in the same place.
     let ends = if cells.closed { 0 } else { cells.count / 20 };
     let worst = (ends..cells.count - ends).min_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0);
-    let share = libm::exp(gains[worst] - quantile(gains.iter().copied(), 0.5));
-    // At the ends of the straights, speed comes from the car and the throttle, and hardly from skill. A tow or
-    // an open wing gains as much there, but not all round the lap.
-    let fast = quantile(cells.channel(usual, SPEED).iter().copied(), 0.9);
-    let straights = (0..cells.count).filter(|&cell| cells.channel(usual, SPEED)[cell] >= fast);
-    let rise = |channel| {
-        quantile(
-            straights
-                .clone()
-                .map(|cell| cells.channel(&trace.values, channel)[cell] - cells.channel(usual, channel)[cell]),
-            0.5,
-        )
-    };
-    let allowed = match trace.has[THROTTLE] {
-        true => BEYOND_TOP_SPEED[0] + rise(THROTTLE).max(0.0),
-        false => {
-            if is_car_known {
-                f64::MAX
-            } else {
-                BEYOND_TOP_SPEED[1]
-            }
-        }
-    };
-    if share < SPUN {
-        Err(format!(
-            "spin or crawl at {:.0} m: {:.0}% of the usual speed",
-            cells.middle(worst),
-            100.0 * libm::exp(gains[worst])
-        ))
-    } else if libm::expm1(rise(SPEED)) > allowed && quantile(gains.iter().copied(), 0.5) > 0.5 * allowed {
-        Err(format!(
-            "impossible: {:.0}% faster down the straights than its car has been",
-            100.0 * libm::expm1(rise(SPEED))
-        ))
-    } else {
-        Ok(())
+    if libm::exp(gains[worst] - quantile(gains.iter().copied(), 0.5)) >= SPUN {
+        return Ok(());
     }
+    let (s, percent) = (cells.middle(worst), 100.0 * libm::exp(gains[worst]));
+    Err(format!("spin or crawl at {s:.0} m: {percent:.0}% of the usual speed"))
+}
+
+/// Whether it has the power of the driver's `usual` lap. At the ends of the straights, speed comes from the car and the
+/// throttle, and hardly from skill. A tow or an open wing gains as much there, but not all round the lap.
+fn unboosted(trace: &Trace, cells: Cells, usual: &[f64], is_car_known: bool) -> Verdict {
+    let (gains, speeds) = (difference(&trace.values, usual), cells.channel(usual, SPEED));
+    let fast = quantile(speeds.iter().copied(), 0.9);
+    let on_straights = |channel| {
+        let gains = cells.channel(&gains, channel).iter().zip(speeds);
+        quantile(gains.filter(|(_, speed)| **speed >= fast).map(|(gain, _)| *gain), 0.5)
+    };
+    let allowed = match (trace.has[THROTTLE], is_car_known) {
+        (true, _) => BEYOND_TOP_SPEED[0] + on_straights(THROTTLE).max(0.0),
+        (false, false) => BEYOND_TOP_SPEED[1],
+        (false, true) => return Ok(()),
+    };
+    let (rise, all_round) =
+        (libm::expm1(on_straights(SPEED)), quantile(cells.channel(&gains, SPEED).iter().copied(), 0.5));
+    if rise <= allowed || all_round <= 0.5 * allowed {
+        return Ok(());
+    }
+    Err(format!("impossible: {:.0}% faster down the straights than its car has been", 100.0 * rise))
 }
 
 /// Whether the first of some lap times is in keeping with the driver's pace, or with a new one that lasts.

@@ -43,6 +43,8 @@ pub struct CircuitSummary {
     pub name: String,
     /// Its length.
     pub length_m: f64,
+    /// Whether it was built from laps alone, so that its edges, and any offset from its middle, are a guess.
+    pub has_guessed_edges: bool,
     /// Laps of it that were learnt from.
     pub laps: usize,
     /// The predicted lap.
@@ -94,6 +96,13 @@ impl Drivatar {
         })
     }
 
+    /// Whether a track is one that it built from laps alone.
+    #[doc(hidden)]
+    pub fn has_guessed(&self, track: &Track) -> bool {
+        let mut circuits = self.visits.iter().map(|visit| &visit.circuit);
+        circuits.any(|circuit| !circuit.has_edges && circuit.track.fingerprint() == track.fingerprint())
+    }
+
     fn circuit_summary(&self, track: &Track) -> Result<CircuitSummary> {
         let (lap, best, cells) =
             (self.predict(track, None)?, RacingLine::reference(track, &self.car)?, Cells::of(track));
@@ -124,6 +133,7 @@ impl Drivatar {
         Ok(CircuitSummary {
             name: track.name().into(),
             length_m: track.length(),
+            has_guessed_edges: self.has_guessed(track),
             laps: self.visit_of(track)?.map_or(0, |(visit, _)| visit.record.laps),
             lap_time_s: lap.lap_time,
             reference_lap_s: best.lap_time(),

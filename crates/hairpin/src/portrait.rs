@@ -48,13 +48,15 @@ pub fn describe(summary: &DrivatarSummary) -> String {
     text + &list_left_out(&summary.left_out)
 }
 
-pub fn headline(CircuitSummary { name, length_m, laps, lap_time_s, reference_lap_s, .. }: &CircuitSummary) -> String {
+pub fn headline(circuit: &CircuitSummary) -> String {
+    let CircuitSummary { length_m, lap_time_s, reference_lap_s, .. } = circuit;
+    let (name, laps) = (named(&circuit.name, circuit.has_guessed_edges), count(circuit.laps, "lap"));
     let over = 100.0 * (lap_time_s / reference_lap_s - 1.0);
-    format!(
-        "{}, {length_m:.0} m, {}: {lap_time_s:.2} s, {over:+.1}% on its car's reference lap",
-        plain(name),
-        count(*laps, "lap")
-    )
+    format!("{name}, {length_m:.0} m, {laps}: {lap_time_s:.2} s, {over:+.1}% on its car's reference lap")
+}
+
+fn named(circuit: &str, has_guessed_edges: bool) -> String {
+    plain(circuit) + if has_guessed_edges { " (edges guessed)" } else { "" }
 }
 
 pub fn list_left_out(laps: &[LeftOut]) -> String {
@@ -102,7 +104,7 @@ pub fn draw(drivatar: &Drivatar, another: Option<&Drivatar>, track: &Track) -> R
         let line = RacingLine::reference(track, drivatar.car())?;
         Ok(Likeness { trace: trace("reference", &line), offset: line.offset().to_vec(), ..Likeness::default() })
     };
-    let title = format!("{} on {}", drivatar.name(), plain(track.name()));
+    let title = format!("{} on {}", drivatar.name(), named(track.name(), drivatar.has_guessed(track)));
     hairpin_view::portrait(track, &title, [&likeness(drivatar)?, &another.map_or_else(reference, likeness)?])
 }
 
