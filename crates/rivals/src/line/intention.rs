@@ -13,9 +13,11 @@ const WIDENING: f64 = 3.0;
 const ROUNDS: usize = 4;
 /// The share of the wanted speed that a line may lack before that.
 const SHORTFALL: f64 = 0.002;
-/// Car lengths over which such a change is spread, and over which one lap's departure from the usual is smooth.
+/// Car lengths over which such a change is spread.
 const REACH: f64 = 9.0;
-const SMOOTHING: f64 = 3.0;
+/// Seconds over which one lap's departure from the usual line is smooth, and the share of the lap that it may cost.
+const SMOOTHING: f64 = 0.45;
+const DETOUR: f64 = 0.004;
 
 /// A lap, with a value for each of the track's stations.
 #[derive(Clone, Debug, Default)]
@@ -70,7 +72,8 @@ impl Intention {
     /// The `usual` lap's path, moved as this one differs from it, as far as the edges and its speeds allow.
     pub(super) fn path_beside(&self, usual: &Self, base: &Path, track: &Track, car: &Car, limits: &Limits) -> Path {
         let (series, margin) = (Series { len: self.offset.len(), closed: base.closed }, reference_margin(car));
-        let radius = (SMOOTHING * f64::from(car.length) / track.step()) as usize;
+        let speed = self.speed.iter().sum::<f64>() / series.len as f64;
+        let radius = (SMOOTHING * speed / track.step()).ceil() as usize;
         let moves: Vec<_> = self.offset.iter().zip(&usual.offset).map(|(ours, usual)| ours - usual).collect();
         let mut moves = series.blurred(&moves, radius);
         let offsets = super::persona::at_stations(track, base);
@@ -89,7 +92,14 @@ impl Intention {
             )
         };
         let short = self.shortfalls(&moved(&moves), track, car, limits);
-        moved(&moves.iter().zip(short).map(|(by, share)| by * (1.0 - 0.7 * share)).collect::<Vec<_>>())
+        moves.iter_mut().zip(short).for_each(|(by, share)| *by *= 1.0 - 0.7 * share);
+        // What is left may still cost a fast car dear, as where a banking begins.
+        let time = |path: &Path| self.plan(path, limits, self.time(path), 1.0).time();
+        let affordable = (1.0 + DETOUR) * time(base);
+        let mut paths = [1.0, 0.5, 0.25, 0.1]
+            .into_iter()
+            .map(|share| moved(&moves.iter().map(|by| share * by).collect::<Vec<_>>()));
+        paths.find(|path| time(path) < affordable).unwrap_or_else(|| base.clone())
     }
 
     /// For each station, from 0 to 1, how near it is to a corner of the path that cannot be taken at this lap's speed.
