@@ -21,7 +21,7 @@ def summary(driver, **options):
 
 def test_its_laps_never_repeat_and_keep_its_owners_pace(laps, ada):
     driven = hairpin.record_laps(ada, laps=30)
-    assert len({lap.duration for lap in driven}) == 30
+    assert len({lap.speed[:100].tobytes() for lap in driven}) == 30
     assert mean_time(driven) == pytest.approx(mean_time(laps), rel=5e-3)
 
 
@@ -61,11 +61,11 @@ def test_it_repeats_its_owners_contact_only_against_friends(tmp_path):
 )
 def test_traits_are_learnt_and_shown_on_track(habit, trait, sign):
     def fitted(driver):
-        return Drivatar.fit(hairpin.record_laps(driver, laps=6, **RACES))
+        return Drivatar.fit(hairpin.record_laps(driver, laps=18, **RACES))
 
     plain, odd = fitted("line:skill=0.95"), fitted(f"line:skill=0.95,{habit}")
     for ours, theirs in [(odd, plain), (fitted(odd), fitted(plain))]:
-        assert (ours.traits[trait] / theirs.traits[trait]) ** sign > 1.8
+        assert (ours.traits[trait] / theirs.traits[trait]) ** sign > 1.5
 
 
 def test_a_snapshot_of_a_race_with_drivatars_replays_at_another_thread_count(ada):

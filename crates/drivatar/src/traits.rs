@@ -7,6 +7,8 @@ use serde::Serialize;
 /// What a plain `line` driver shows: its gap in seconds, and the share of its time close behind that it attacks. They are the prior.
 const USUAL_GAP: f64 = 0.3;
 const USUAL_PASSING: f64 = 0.1;
+/// The share that is measured for a driver who never tries to pass, and for one who always does.
+const KEENNESS: [f64; 2] = [0.03, 0.07];
 /// The gap that is measured for a driver who adds nothing to what is safe.
 const SAFE_GAP: f64 = 0.15;
 /// The seconds of evidence that the prior is worth, for the gap and the chances, and for contact.
@@ -44,7 +46,7 @@ impl Traits {
     #[doc(hidden)]
     pub fn habits(&self, friends: u32) -> Habits {
         // One who attacks is seldom in a car's tracks at close quarters, so its gap says little of how close it will go.
-        let passing = (self.passing / USUAL_PASSING).clamp(0.05, 1.0);
+        let passing = ((self.passing - KEENNESS[0]) / (KEENNESS[1] - KEENNESS[0])).clamp(0.0, 1.0);
         let following = ((self.following_s - SAFE_GAP) * (1.0 - passing * passing)).clamp(0.0, 2.0);
         Habits { following: following as f32, passing: passing as f32, targets: Some(friends) }
     }
