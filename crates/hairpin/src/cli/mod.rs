@@ -6,6 +6,7 @@ mod drivatar;
 mod eval;
 mod export;
 mod ladder;
+mod listen;
 mod progress;
 mod record;
 mod track;

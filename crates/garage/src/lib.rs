@@ -1,0 +1,1 @@
+//! Shares Drivatars between players.
