@@ -16,6 +16,7 @@ from hairpin._envs import Flags, Info, TimeTrialVectorEnv
 from hairpin._laps import Lap
 from hairpin._options import Driver, Options, unseen
 from hairpin._policy import Policy
+from hairpin._replay import Replay
 from hairpin.errors import InputError
 
 AnyVectorEnv = VectorEnv[Any, Any, Any]
@@ -44,6 +45,12 @@ class Report:
         """A row for each thing that the stewards or the arcade logged."""
         return list(json.loads(self._core.incidents()))
 
+    @property
+    def replay(self) -> Replay | None:
+        """The first race, to watch. Only a report that was pickled before there were replays has none."""
+        core = self._core.replay()
+        return None if core is None else Replay(core)
+
     def to_dict(self) -> dict[str, Any]:
         """The summary, with the version and the resolved settings: what ``hairpin eval --json`` prints."""
         return dict(json.loads(self._core.summary()))
@@ -55,7 +62,10 @@ class Report:
         return dict(json.loads(self._core.compare(other._core)))
 
     def save(self, path: PathLike) -> None:
-        """Write a ``.json`` file with everything, a ``.csv`` file of the races, or a folder with every table too."""
+        """Write every figure and row to a ``.json`` file, the races to a ``.csv`` file, or a page to an ``.html`` file.
+
+        Any other path is a folder, for the JSON and every table.
+        """
         self._core.save(path_of(path))
 
     def plot(self, path: PathLike) -> None:

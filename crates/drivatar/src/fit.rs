@@ -46,6 +46,12 @@ pub struct FitOptions {
     pub friends: Vec<String>,
 }
 
+/// Whether laps with mistakes are left out, or mended.
+enum Screening {
+    Strict,
+    Forgiving,
+}
+
 impl Drivatar {
     /// Fits one driver's laps, which are oldest first.
     pub fn fit(name: &str, laps: &[Lap], options: &FitOptions) -> Result<Self> {
@@ -60,8 +66,12 @@ impl Drivatar {
         let (laps, mut circuits) = (drivers.iter().flat_map(|(_, laps)| *laps).collect::<Vec<_>>(), Vec::new());
         let mut placed = group(&laps, &mut circuits, options.track.as_ref(), &field[0].car)?.into_iter();
         for (driver, (name, laps)) in field.iter_mut().zip(drivers) {
-            let left_out =
-                driver.take(laps, placed.by_ref().take(laps.len()).collect(), &circuits, options.car.is_some());
+            let (blank, placed) = (driver.clone(), placed.by_ref().take(laps.len()).collect::<Vec<_>>());
+            let left_out = driver.take(laps, placed.clone(), &circuits, options.car.is_some(), Screening::Strict);
+            if driver.visits.is_empty() {
+                *driver = blank;
+                driver.take(laps, placed, &circuits, options.car.is_some(), Screening::Forgiving);
+            }
             let reasons: Vec<_> = left_out.iter().take(3).map(|lap| format!("{}: {}", lap.lap, lap.reason)).collect();
             ensure!(!driver.visits.is_empty(), "{name}: no lap is fit to learn from ({})", reasons.join("; "));
         }
@@ -102,7 +112,7 @@ impl Drivatar {
         let (mut next, mut circuits) =
             (self.clone(), self.visits.iter().map(|visit| Arc::clone(&visit.circuit)).collect());
         let placed = group(&laps.iter().collect::<Vec<_>>(), &mut circuits, track, &self.car)?;
-        let left_out = next.take(laps, placed, &circuits, false);
+        let left_out = next.take(laps, placed, &circuits, false, Screening::Strict);
         Ok((next, left_out))
     }
 
@@ -135,6 +145,7 @@ impl Drivatar {
         mut placed: Vec<Placed>,
         circuits: &[Arc<Circuit>],
         is_car_given: bool,
+        screening: Screening,
     ) -> Vec<LeftOut> {
         for (lap, placed) in laps.iter().zip(&mut placed) {
             // Contact spoils a lap's speeds, and is the very thing that shows its conduct.
@@ -159,7 +170,10 @@ impl Drivatar {
             let known = self.visits.iter().position(|visit| Arc::ptr_eq(&visit.circuit, circuit));
             let mut visit = known
                 .map_or_else(|| Visit::new(circuit, &self.car, &self.commitment), |index| self.visits.remove(index));
-            let verdicts = screen::admit(&mut visit, &on_it, &self.car, !self.is_car_estimated);
+            let verdicts = match screening {
+                Screening::Strict => screen::admit(&mut visit, &on_it, &self.car, !self.is_car_estimated),
+                Screening::Forgiving => screen::forgive(&mut visit, &on_it),
+            };
             verdicts
                 .into_iter()
                 .zip(indices)

@@ -47,11 +47,9 @@ pub fn admit(visit: &mut Visit, laps: &[(&Lap, Placement)], car: &Car, is_known:
     };
     let mut verdicts: Vec<_> = laps.iter().zip(&traces).map(alone).collect();
 
-    let is_standing =
-        |lap: &Lap| cells.closed && lap.samples().speed[0] < 0.3 * lap.samples().speed[lap.samples().speed.len() - 1];
     let has_flying = visit.record.laps > 0
-        || laps.iter().zip(&verdicts).any(|((lap, _), verdict)| verdict.is_ok() && !is_standing(lap));
-    for index in (0..laps.len()).filter(|&index| is_standing(laps[index].0)) {
+        || laps.iter().zip(&verdicts).any(|((lap, _), verdict)| verdict.is_ok() && !is_standing(lap, cells));
+    for index in (0..laps.len()).filter(|&index| is_standing(laps[index].0, cells)) {
         match has_flying {
             true => verdicts[index] = verdicts[index].clone().and(Err("standing start".into())),
             false => traces[index].fly(cells),
@@ -80,6 +78,27 @@ pub fn admit(visit: &mut Visit, laps: &[(&Lap, Placement)], car: &Car, is_known:
         }
     }
     verdicts
+}
+
+/// For a beginner with no good lap at all: takes in those that our own simulator recorded, without their mistakes.
+pub fn forgive(visit: &mut Visit, laps: &[(&Lap, Placement)]) -> Vec<Verdict> {
+    let verdict = |(lap, placement): &(&Lap, Placement)| {
+        if lap.provenance().car.is_none() || lap.provenance().track.is_none() {
+            return Err("it is not sound, and was not driven in Hairpin".into());
+        }
+        let mut trace = Trace::new(lap, &visit.circuit, placement);
+        if is_standing(lap, visit.circuit.cells) {
+            trace.fly(visit.circuit.cells);
+        }
+        trace.mend(&visit.circuit.track, &visit.setting);
+        visit.record.absorb(&trace, &visit.setting);
+        Ok(())
+    };
+    laps.iter().map(verdict).collect()
+}
+
+fn is_standing(lap: &Lap, cells: Cells) -> bool {
+    cells.closed && lap.samples().speed[0] < 0.3 * lap.samples().speed[lap.samples().speed.len() - 1]
 }
 
 /// Whether a lap is whole, on the track, and agrees with itself.

@@ -7,8 +7,9 @@
 use hairpin_telemetry::Lap;
 use hairpin_track::{Series, Track};
 
-use crate::cells::{BRAKE, CHANNELS, Cells, LINE, SPEED, THROTTLE, interpolate, mean, quantile, square};
+use crate::cells::{BRAKE, CHANNELS, Cells, LINE, SPEED, THROTTLE, difference, interpolate, mean, quantile, square};
 use crate::circuit::{Circuit, Placement};
+use crate::setting::Setting;
 
 /// The most samples that are projected on to the spine.
 const PROJECTED: usize = 2400;
@@ -16,6 +17,8 @@ const PROJECTED: usize = 2400;
 const BLUR: f64 = 600.0;
 /// A speed is taken to be at least this share of the lap's mean, so that a stop has a log.
 const SLOWEST: f64 = 0.03;
+/// The most that a mended lap falls under its usual share of the car's speed, as a log.
+const MISTAKE: f64 = 0.2;
 
 #[derive(Clone, Debug)]
 pub struct Trace {
@@ -75,6 +78,18 @@ impl Trace {
         for by in (0..peak).chain(cells.count - 2..cells.count) {
             let share = if by < peak { by as f64 / peak as f64 } else { 0.0 };
             speeds[cell(by)] = speeds[cell(by)].max(from + (to - from) * share);
+        }
+    }
+
+    /// Takes the mistakes out of a lap. Its line is kept to the road, and its speed near its usual share of the car's.
+    pub fn mend(&mut self, track: &Track, setting: &Setting) {
+        let (cells, reference) = (setting.cells, setting.cells.channel(&setting.reference, SPEED));
+        let usual = quantile(difference(cells.channel(&self.values, SPEED), reference), 0.5).min(0.0);
+        for (cell, reference) in reference.iter().enumerate() {
+            let (at, [line, speed]) =
+                (track.at(cells.middle(cell)), [LINE, SPEED].map(|part| cells.span(part).start + cell));
+            self.values[line] = self.values[line].clamp(-0.8 * at.width_right, 0.8 * at.width_left);
+            self.values[speed] = self.values[speed].clamp(reference + usual - MISTAKE, *reference);
         }
     }
 }

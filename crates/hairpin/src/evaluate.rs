@@ -2,8 +2,9 @@
 
 use hairpin_base::Result;
 use hairpin_base::settings::check_range;
-use hairpin_judge::{Report, Results};
+use hairpin_judge::{Film, Report, Results};
 use hairpin_race::Scenario;
+use hairpin_replay::Replay;
 use serde_json::{Value, json};
 
 use crate::meeting::{DEFAULT_RACES, MAX_RACES, Meeting};
@@ -21,7 +22,7 @@ use crate::{Options, VecEnv};
 /// # Ok::<(), hairpin::Error>(())
 /// ```
 pub fn evaluate(driver: &str, options: &Options) -> Result<Report> {
-    let (evaluation, env) = Evaluation::new(driver, options, true)?;
+    let (evaluation, env) = Evaluation::filmed(driver, options, true)?;
     evaluation.run(env)
 }
 
@@ -33,6 +34,7 @@ pub struct Evaluation {
     /// The scenario of a run that is still to come.
     band_off: Option<Scenario>,
     runs: Vec<Results>,
+    replay: Option<Replay>,
 }
 
 impl Evaluation {
@@ -66,17 +68,29 @@ impl Evaluation {
         }
         let settings = meeting.settings(&env, json!({ "driver": driver, "races": races, "band_off": wants_band_off }));
         let band_off = if wants_band_off { without_band(&env)? } else { None };
-        Ok((Self { meeting, settings, band_off, runs: Vec::new() }, env))
+        Ok((Self { meeting, settings, band_off, runs: Vec::new(), replay: None }, env))
+    }
+
+    /// As [`new`](Self::new), for a report with a replay of the first race.
+    pub fn filmed(driver: &str, options: &Options, seated: bool) -> Result<(Self, VecEnv)> {
+        let (mut evaluation, env) = Self::new(driver, options, seated)?;
+        evaluation.meeting.start_filming(&env, false);
+        Ok((evaluation, env))
     }
 
     /// Closes a run whose races are over. It lines up the next, or gives the report if that was the last.
     pub fn close_run(&mut self, env: &mut VecEnv) -> Result<Option<Report>> {
         self.runs.push(self.meeting.take(env));
+        self.replay = self.replay.take().or(self.meeting.film.take().map(Film::develop));
         if let Some(scenario) = self.band_off.take() {
             return self.meeting.again(env, scenario, None).map(|()| None);
         }
         let mut runs = self.runs.drain(..);
-        Ok(runs.next().map(|results| hairpin_judge::report(results, runs.next(), self.settings.clone())))
+        Ok(runs.next().map(|results| {
+            let mut report = hairpin_judge::report(results, runs.next(), self.settings.clone());
+            report.replay = self.replay.take();
+            report
+        }))
     }
 
     /// Runs all the races of a seated driver.

@@ -6,7 +6,7 @@ use hairpin_base::random::Stream;
 use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
 use hairpin_env::Reset;
-use hairpin_judge::{Programme, Results, Scorer};
+use hairpin_judge::{Billing, Film, Programme, Results, Scorer};
 use hairpin_race::{Race, Scenario, StartKind, Venue};
 use ndarray::Array2;
 use serde_json::{Value, json};
@@ -33,6 +33,8 @@ pub struct Meeting {
     /// The race that is under way in each place.
     racing: Vec<Option<usize>>,
     idle: Array2<f32>,
+    /// The first race so far, if it is being filmed. That race has the first place.
+    pub film: Option<Film>,
 }
 
 impl Meeting {
@@ -77,8 +79,8 @@ impl Meeting {
         };
         let standing = env.settings.start == StartKind::Grid || !options.values.contains_key("start");
         let idle = Array2::zeros((places, env.interface().actions.len()));
-        let mut meeting =
-            Self { scorer: Scorer::new(programme), seed, standing, begun: 0, racing: vec![None; places], idle };
+        let (scorer, racing) = (Scorer::new(programme), vec![None; places]);
+        let mut meeting = Self { scorer, seed, standing, begun: 0, racing, idle, film: None };
         meeting.line_up(&mut env).map(|()| (meeting, env))
     }
 
@@ -94,7 +96,18 @@ impl Meeting {
     /// Puts the first races at their starts.
     pub fn line_up(&mut self, env: &mut VecEnv) -> Result<()> {
         self.begun = 0;
-        self.begin(env, (0..env.num_envs()).collect())
+        self.begin(env, (0..env.num_envs()).collect())?;
+        if self.film.is_some() {
+            self.start_filming(env, false);
+        }
+        Ok(())
+    }
+
+    /// Films the first race, which must be at its start.
+    pub fn start_filming(&mut self, env: &VecEnv, has_person: bool) {
+        let billing =
+            Billing { drivers: &self.scorer.programme.drivers, director: env.settings.director(), has_person };
+        self.film = Some(Film::new(&env.races, 0, &billing));
     }
 
     /// Steps the races of a seated driver, and says whether all are over.
@@ -119,6 +132,9 @@ impl Meeting {
         let outcomes = env.results().0.iter().enumerate();
         let ended = outcomes.filter(|(_, outcome)| outcome.terminated || outcome.truncated).map(|(place, _)| place);
         let ended: Vec<_> = ended.collect();
+        if let Some(film) = self.film.as_mut().filter(|_| self.racing[0] == Some(0)) {
+            film.follow(&env.races, ended.contains(&0));
+        }
         ended.iter().for_each(|&place| self.scorer.close(&env.races, place));
         ended.iter().for_each(|&place| self.racing[place] = None);
         self.begin(env, ended).map(|()| self.scorer.is_done())

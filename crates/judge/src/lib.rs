@@ -2,9 +2,11 @@
 
 mod comparison;
 mod export;
+mod film;
 mod gaps;
 mod ladder;
 mod order;
+mod page;
 mod rating;
 mod report;
 mod rows;
@@ -16,6 +18,7 @@ mod watch;
 
 pub use comparison::Difference;
 pub use export::{check_destination, check_writable};
+pub use film::{Billing, Film};
 pub use gaps::{Gaps, GroupGap};
 pub use ladder::{Duel, Ladder, Pairing, Rating, rank};
 pub use report::{BandOff, Report, TrackSummary, report};

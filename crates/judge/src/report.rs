@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use hairpin_base::{Result, files, invalid};
+use hairpin_replay::Replay;
 use hairpin_view::GapCurve;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,9 @@ pub struct Report {
     /// A row for each incident, in order.
     #[serde(skip)]
     pub incidents: Vec<Incident>,
+    /// The first race, to watch.
+    #[serde(skip)]
+    pub replay: Option<Replay>,
     /// Those of each venue's track.
     #[serde(skip)]
     pub(crate) fingerprints: Vec<u64>,
@@ -84,6 +88,7 @@ pub fn report(results: Results, band_off: Option<Results>, settings: serde_json:
         races,
         classification,
         incidents,
+        replay: None,
         fingerprints,
     }
 }
@@ -98,8 +103,8 @@ fn by_track(races: &[RaceResult]) -> Vec<TrackSummary> {
 }
 
 impl Report {
-    /// Writes everything to a `.json` file, or the races to a `.csv` file. Any other path is a folder, for
-    /// `report.json`, `races.csv`, `classification.csv` and `incidents.csv`.
+    /// Writes every figure and row to a `.json` file, the races to a `.csv` file, or a page to an `.html` file. Any other
+    /// path is a folder, for `report.json`, `races.csv`, `classification.csv` and `incidents.csv`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         #[derive(Serialize)]
         struct Tables<'a> {
@@ -108,6 +113,9 @@ impl Report {
             incidents: &'a [Incident],
         }
 
+        if hairpin_pages::is_page(path.as_ref()) && !path.as_ref().is_dir() {
+            return files::write(path.as_ref(), self.to_html()?.as_bytes());
+        }
         let Self { races, classification, incidents, .. } = self;
         let json = || export::json(&Stored { head: self, tables: Tables { races, classification, incidents } });
         let tables: [export::Contents; 4] =
@@ -141,13 +149,16 @@ impl Report {
     #[doc(hidden)]
     pub fn pack(&self) -> String {
         let whole = (self, &self.races, &self.classification, &self.incidents, &self.fingerprints);
-        serde_json::to_string(&whole).unwrap_or_default()
+        let replay = self.replay.as_ref().and_then(|replay| replay.to_base64().ok());
+        serde_json::to_string(&whole).unwrap_or_default() + &replay.map_or(String::new(), |text| format!("\n{text}"))
     }
 
     #[doc(hidden)]
     pub fn unpack(text: &str) -> Result<Self> {
+        let (text, replay) = text.split_once('\n').map_or((text, None), |(text, replay)| (text, Some(replay)));
+        let replay = replay.map(Replay::from_base64).transpose()?;
         let (head, races, classification, incidents, fingerprints): (Self, _, _, _, _) =
             serde_json::from_str(text).map_err(|error| invalid!("not a report of this version: {error}"))?;
-        Ok(Self { races, classification, incidents, fingerprints, ..head })
+        Ok(Self { races, classification, incidents, replay, fingerprints, ..head })
     }
 }

@@ -52,7 +52,7 @@ impl fmt::Display for Ladder {
 }
 
 impl Kind {
-    fn write(self, value: Option<f64>, signed: bool) -> String {
+    pub fn write(self, value: Option<f64>, signed: bool) -> String {
         let (scale, digits, unit) = match self {
             Self::Rate | Self::PooledRate | Self::Share | Self::SignedShare => (100.0, 1, "%"),
             Self::Position | Self::Count => (1.0, 2, ""),
@@ -67,7 +67,7 @@ impl Kind {
         }
     }
 
-    fn write_interval(self, interval: Option<Interval>, signed: bool) -> String {
+    pub fn write_interval(self, interval: Option<Interval>, signed: bool) -> String {
         let Some([low, high]) = interval.map(|bounds| bounds.map(|bound| self.write(Some(bound), signed))) else {
             return String::new();
         };
@@ -75,7 +75,7 @@ impl Kind {
     }
 }
 
-fn figures(report: &Report) -> Vec<Row> {
+pub fn figures(report: &Report) -> Vec<Row> {
     let (races, cars) = (report.summary.races, report.races.first().map_or(1, |race| race.cars));
     let field = if cars > 1 { format!(" of {cars} cars") } else { String::new() };
     let mut rows =
@@ -118,7 +118,7 @@ fn remarks(report: &Report) -> String {
     lines.join("\n")
 }
 
-fn tracks(tracks: &[TrackSummary]) -> Vec<Row> {
+pub fn tracks(tracks: &[TrackSummary]) -> Vec<Row> {
     let line = |TrackSummary { track, summary }: &TrackSummary| {
         vec![
             track.clone(),
@@ -134,7 +134,7 @@ fn tracks(tracks: &[TrackSummary]) -> Vec<Row> {
     [headings].into_iter().chain(tracks.iter().map(line)).collect()
 }
 
-fn classification(cars: &[CarResult]) -> Vec<Row> {
+pub fn classification(cars: &[CarResult]) -> Vec<Row> {
     let time = |time: Option<f64>| time.map_or(MISSING.into(), |time| format!("{time:.2}"));
     let line = |car: &CarResult| {
         vec![

@@ -41,7 +41,7 @@ pub struct Evaluation(internal::Evaluation);
 impl Evaluation {
     #[staticmethod]
     fn begin(py: Python, driver: &str, options: &Options, seated: bool) -> PyResult<(Self, Env)> {
-        let (evaluation, env) = py.detach(|| internal::Evaluation::new(driver, &options.0, seated)).or_raise()?;
+        let (evaluation, env) = py.detach(|| internal::Evaluation::filmed(driver, &options.0, seated)).or_raise()?;
         Ok((Self(evaluation), Env(env)))
     }
 

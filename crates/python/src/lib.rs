@@ -32,7 +32,7 @@ mod _core {
     #[pymodule_export]
     use crate::policy::Policy;
     #[pymodule_export]
-    use crate::results::{Ladder, Report};
+    use crate::results::{Ladder, Replay, Report};
     #[pymodule_export]
     use crate::track::Track;
 

@@ -1,4 +1,4 @@
-//! Reports and ladders. Each part crosses as JSON when it is asked for.
+//! Reports, replays and ladders. Each part crosses as JSON when it is asked for.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,9 @@ use crate::error::OrRaise;
 
 #[pyclass(module = "hairpin._core", frozen)]
 pub struct Report(pub hairpin::Report);
+
+#[pyclass(module = "hairpin._core", frozen)]
+pub struct Replay(hairpin::Replay);
 
 #[pyclass(module = "hairpin._core", frozen)]
 pub struct Ladder(pub hairpin::Ladder);
@@ -55,6 +58,43 @@ impl Report {
 
     fn plot(&self, py: Python, path: PathBuf) -> PyResult<()> {
         py.detach(|| self.0.plot(path)).or_raise()
+    }
+
+    fn replay(&self) -> Option<Replay> {
+        self.0.replay.clone().map(Replay)
+    }
+}
+
+#[pymethods]
+impl Replay {
+    #[new]
+    fn new(bytes: &[u8]) -> PyResult<Self> {
+        hairpin::Replay::from_bytes(bytes).map(Self).or_raise()
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
+        Ok((self.0.to_bytes().or_raise()?,))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("{:?}", self.0)
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| hairpin::Replay::load(path)).map(Self).or_raise()
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).or_raise()
+    }
+
+    fn duration(&self) -> f64 {
+        self.0.duration()
+    }
+
+    fn html(&self, py: Python) -> PyResult<String> {
+        py.detach(|| self.0.to_html()).or_raise()
     }
 }
 

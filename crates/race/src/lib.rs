@@ -25,6 +25,7 @@ mod saving;
 mod scenario;
 mod scoring;
 mod sensors;
+mod spectating;
 mod stewards;
 mod timing;
 mod views;
@@ -41,6 +42,7 @@ pub use rules::{Ending, Grid, MAX_CARS, MAX_TRAFFIC, Penalties, Randomise, Rewar
 pub use saving::{restore, snapshot};
 pub use scenario::{Entry, Scenario, Seat, Venue};
 pub use sensors::OBSERVATION_BOUND;
+pub use spectating::Sight;
 
 /// A batch of races.
 pub type Races = hairpin_env::Batch<Race>;

@@ -81,7 +81,8 @@ fn unpacked(bytes: Vec<u8>) -> Result<(Vec<u8>, bool)> {
 
 fn read_folder(folder: &Path, columns: &Columns) -> Result<Reading> {
     let (mut read, mut notes, mut foreign, mut samples) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    for (name, path) in files_under(folder, &mut notes)? {
+    let is_log = |path: &Path| path.extension().is_none_or(|ending| ending != "replay" && ending != "drivatar");
+    for (name, path) in files_under(folder, &mut notes)?.into_iter().filter(|(_, path)| is_log(path)) {
         let told = |error: Error| Err::<(), _>(error).within(&name).err().map(|error| error.to_string());
         let bytes = files::read(&path, limits::FILE_BYTES).map_err(Refusal::Unreadable);
         match bytes.and_then(|bytes| read_file(&name, bytes, columns)) {

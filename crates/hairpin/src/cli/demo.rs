@@ -45,17 +45,19 @@ impl Demo {
         let alone = crate::evaluate(&driver, &options)?;
         // It learnt alone and cannot see rivals, so it starts in front and the band brings them to it.
         let race = crate::evaluate(&driver, &options.set("opponents", "catch-up").set("grid", "first"))?;
-        let imitation = imitate(&self.track, &out)?;
+        let (imitation, page) = (imitate(&self.track, &out)?, out.join("report.html"));
+        race.save(&page)?;
         let text = format!(
-            "{}\n\nAlone\n{alone}\n\nFrom pole, against a catch-up field\n{race}\n\nIts line and speed: {}\n\n{}",
+            "{}\n\nAlone\n{alone}\n\nFrom pole, against a catch-up field\n{race}\n\nIts line and speed: {}\n\n{}\n\nThe trained policy's races, with a replay: open {} in a browser.\nThen take the wheel yourself: hairpin play",
             training.text,
             picture.display(),
-            imitation.text
+            imitation.text,
+            page.display()
         );
         let picture = picture.to_string_lossy();
         Ok(Output::new(
             text,
-            json!({ "train": training.json, "time_trial": alone, "race": race, "picture": picture, "drivatar": imitation.json }),
+            json!({ "train": training.json, "time_trial": alone, "race": race, "picture": picture, "drivatar": imitation.json, "report": page.to_string_lossy() }),
         ))
     }
 }

@@ -5,12 +5,15 @@ mod demo;
 mod drivatar;
 mod eval;
 mod export;
+mod field;
 mod ladder;
 mod listen;
+mod play;
 mod progress;
 mod record;
 mod track;
 mod train;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -42,6 +45,10 @@ enum Command {
     Train(train::Train),
     /// Race a driver and report
     Eval(eval::Eval),
+    /// Race in the browser, with keys, a gamepad or a wheel; your laps are recorded
+    Play(play::Play),
+    /// Show a replay in the browser, or write it as a page
+    Watch(watch::Watch),
     /// Race drivers against each other, and rate them
     Ladder(ladder::Ladder),
     /// Record laps from Forza, or of a driver in the simulator
@@ -124,6 +131,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Demo(demo) => demo.run(),
         Command::Train(train) => train.run(),
         Command::Eval(eval) => eval.run(),
+        Command::Play(play) => play.run(),
+        Command::Watch(watch) => watch.run(),
         Command::Ladder(ladder) => ladder.run(),
         Command::Record(record) => record.run(),
         Command::Drivatar(drivatar) => drivatar.run(),

@@ -66,7 +66,7 @@ fn circuit_of(drivatar: &Drivatar, options: Map<String, Value>) -> Result<Track>
     settings::check_range("circuit", number, 1..=tracks.len()).map(|()| tracks.swap_remove(number - 1))
 }
 
-fn is_drivatar(path: &str) -> bool {
+pub fn is_drivatar(path: &str) -> bool {
     Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("drivatar"))
 }
 

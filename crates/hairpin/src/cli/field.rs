@@ -1,0 +1,26 @@
+//! The flags that say what a race is like, which `eval` and `play` share.
+
+use clap::Args;
+use serde::Serialize;
+
+#[derive(Args, Serialize)]
+pub struct Field {
+    /// none, catch-up, roles, pure, arcade or a TOML file, with any keys changed: pure:scale=0.3
+    #[arg(long)]
+    director: Option<String>,
+    /// Cars in each race, the driver's included [default: 8 with opponents, or what the director is written for]
+    #[arg(long)]
+    num_cars: Option<usize>,
+    /// Slow civilian cars on the course [default: 0]
+    #[arg(long)]
+    traffic: Option<usize>,
+    /// Laps in each race [default: 3]
+    #[arg(long)]
+    laps: Option<u32>,
+    /// How the field sets off: grid, rolling, random, standing, straight or corner [default: grid; but for eval with no opponents, at rest anywhere]
+    #[arg(long)]
+    start: Option<String>,
+    /// Where the driver starts: last, first or random [default: last]
+    #[arg(long)]
+    grid: Option<String>,
+}

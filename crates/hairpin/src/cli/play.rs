@@ -1,0 +1,83 @@
+//! `hairpin play`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use hairpin_base::{Result, settings};
+use hairpin_judge::check_writable;
+use serde_json::json;
+
+use super::field::Field;
+use super::listen::Browse;
+use super::{Common, Output, stop_on_signal};
+use crate::play::{Logbook, Session, serve};
+use crate::portrait::count;
+use crate::{Lap, Options, names};
+
+/// A browser keeps a wheel's settings for each port, so the same one is used where it can be.
+const PORT: u16 = 8640;
+
+#[derive(Args)]
+pub struct Play {
+    /// none, drivers, or a director's name for line drivers under it. A Drivatar brings its car and its circuit [default: line]
+    #[arg(long, num_args = 1..)]
+    opponents: Vec<String>,
+    #[command(flatten)]
+    field: Field,
+    /// Stop once so many races have been finished [default: at Ctrl-C]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    races: Option<u32>,
+    /// Your name, which your laps and your Drivatar go by
+    #[arg(long, default_value = "me")]
+    name: String,
+    /// The folder for your laps, replays and Drivatar. Laps are added to any that it has
+    #[arg(long, value_name = "DIR", default_value = "laps")]
+    out: PathBuf,
+    /// Write the report of each race that you finish
+    #[arg(long, value_name = "OUT.html")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    browse: Browse,
+}
+
+impl Play {
+    pub fn run(self) -> Result<Output> {
+        self.report.iter().try_for_each(|path| check_writable(path))?;
+        let mut session = Session::new(self.options()?, Logbook::open(&self.out, &self.name)?)?;
+        (session.races_left, session.report_to) = (self.races.map(|races| races as usize), self.report);
+        let stopping = stop_on_signal();
+        serve(self.browse.open(PORT, "drive")?, &mut session, stopping)?;
+
+        let book = &session.logbook;
+        let (file, times) = (book.path(), book.new_laps().iter().map(Lap::duration).collect::<Vec<_>>());
+        let mut text = format!("added {} to {}", count(times.len(), "lap"), file.display());
+        text.extend(book.drivatar.iter().chain(&book.replays).map(|path| format!("\nsaved {}", path.display())));
+        let [drivatar, replays] = [book.drivatar.as_slice(), &book.replays]
+            .map(|paths| paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>());
+        let out = file.to_string_lossy();
+        let json = json!({ "out": out, "laps": times.len(), "lap_times_s": times, "drivatar": drivatar.first(), "replays": replays });
+        Ok(Output::new(text, json))
+    }
+
+    /// The flags' options, where the first Drivatar among the opponents says what they leave open.
+    fn options(&self) -> Result<Options> {
+        let mut flags = json!(self.field);
+        settings::merge(&mut flags, json!({ "opponents": self.opponents }));
+        let mut options = self.common.options(flags)?;
+        let files = self.opponents.iter().map(|name| Ok(names::split(name)?.0)).collect::<Result<Vec<_>>>()?;
+        let mut suggest = |key: &str, value| {
+            options.values.entry(key).or_insert(value);
+        };
+        suggest("opponents", json!("line"));
+        if let Some(file) = files.iter().find(|file| names::is_drivatar(file)) {
+            suggest("track", json!(file));
+            suggest("car", json!(file));
+            if files.iter().all(|file| names::is_drivatar(file)) {
+                suggest("num_cars", json!(1 + files.len()));
+            }
+        }
+        Ok(options)
+    }
+}

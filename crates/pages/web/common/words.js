@@ -1,0 +1,84 @@
+// Times, gaps and events as text, and the colours that cars go by.
+
+const LIVERIES = [
+  0xffc533, 0x2f8cff, 0xf0483e, 0x22c7a9, 0xa877ff, 0xf2f3f5, 0xff8a2b, 0xff6fb5, 0x8fd43a, 0x55d5ff, 0x3c56d6,
+  0xb5342f, 0x168a5c, 0xd9b98a, 0x7a3fb0, 0x9aa7b8, 0xc96a12, 0xc2307f, 0xd8ee6a, 0x1f7f9c,
+];
+const TRAFFIC = 0x7d848c;
+export const ITEMS = ["", "Boost", "Hazard", "Shell"];
+
+/** What each kind of event is called, and what is said of the `car` and the `other`. @type {Record<string, string[]>} */
+const EVENTS = {
+  rear_end: ["Rear-end", "$car ran into $other"],
+  side_swipe: ["Side-swipe", "$car moved into $other"],
+  corner: ["Corner contact", "$car hit $other"],
+  racing_incident: ["Racing incident", "$car and $other met"],
+  track_limits: ["Track limits", "$car left the course"],
+  cut_corner: ["Cut corner", "$car shortened the lap"],
+  pickup: ["Item", "$car opened a box"],
+  boost: ["Boost", "$car used a boost"],
+  hazard_dropped: ["Hazard dropped", "$car dropped a hazard"],
+  hazard_hit: ["Hazard hit", "$car hit the hazard of $other"],
+  shell_fired: ["Shell fired", "$car fired a shell"],
+  shell_hit: ["Shell hit", "$car was hit by the shell of $other"],
+  jump: ["Jump", "$car left a ramp"],
+  trick: ["Trick", "$car landed a trick"],
+  trick_failed: ["Failed trick", "$car landed badly"],
+};
+const VERDICTS = ["rear_end", "side_swipe", "corner", "racing_incident", "track_limits", "cut_corner"];
+
+/** @param {Scene} scene @param {number} car */
+export function livery(scene, car) {
+  return scene.cars[car].mind === "civilian" ? TRAFFIC : LIVERIES[car % LIVERIES.length];
+}
+
+/** @param {number} colour */
+export function css(colour) {
+  return `#${colour.toString(16).padStart(6, "0")}`;
+}
+
+/** A driver's name, numbered if others share it. @param {Scene} scene @param {number} car */
+export function nameOf(scene, car) {
+  const { name } = scene.cars[car];
+  const namesakes = scene.cars.filter((other) => other.name === name);
+  return namesakes.length > 1 ? `${name} (${namesakes.indexOf(scene.cars[car]) + 1})` : name;
+}
+
+/** As in 1:23.456. @param {number} seconds @param {number} digits */
+export function clock(seconds, digits = 3) {
+  const rounded = Number(Math.max(0, seconds).toFixed(digits));
+  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0")}`;
+}
+
+/** @param {number} value @param {number} digits */
+export function signed(value, digits = 0) {
+  const size = Math.abs(value).toFixed(digits);
+  return `${value < 0 && Number(size) > 0 ? "−" : "+"}${size}`;
+}
+
+/** @param {number} number @param {string} thing */
+export function count(number, thing) {
+  return `${number} ${thing}${number === 1 ? "" : "s"}`;
+}
+
+/** Whether the stewards logged it, and not the arcade. @param {RaceEvent} event */
+export function isVerdict(event) {
+  return VERDICTS.includes(event.kind);
+}
+
+/** @param {RaceEvent} event @param {number} car */
+export function concerns(event, car) {
+  return event.car === car || event.other === car;
+}
+
+/** @param {string} kind */
+export function titleOf(kind) {
+  return Object.hasOwn(EVENTS, kind) ? EVENTS[kind][0] : kind;
+}
+
+/** @param {Scene} scene @param {RaceEvent} event */
+export function tell(scene, event) {
+  const words = Object.hasOwn(EVENTS, event.kind) ? EVENTS[event.kind][1] : "$car";
+  const told = words.replace(/\$car|\$other/g, (who) => nameOf(scene, who === "$car" ? event.car : (event.other ?? 0)));
+  return event.penalty_s > 0 ? `${told}: ${signed(event.penalty_s, 1)} s` : told;
+}

@@ -1,0 +1,73 @@
+// The followed car's instruments: its speed and controls, and its lap times.
+
+import { make, write } from "../common/dom.js";
+import { clock, ITEMS, signed } from "../common/words.js";
+
+/** @import { Stage } from "../world/stage.js" */
+
+const NO_TIME = "–:––.–––";
+
+export class Dash {
+  #speed = make("b", "speed");
+  #gear = make("b", "gear");
+  #flags = make("div", "flags");
+  #position = make("b");
+  #lap = make("b", "running");
+  #delta = make("span", "delta");
+  #last = make("b");
+  #best = make("b");
+
+  /** @param {Stage} stage */
+  constructor(stage) {
+    const racers = stage.scene.cars.filter((entrant) => entrant.mind !== "civilian").length;
+    const gauge = (/** @type {string} */ name) =>
+      Object.assign(make("div", `gauge ${name}`, make("i")), { title: name });
+    const row = (/** @type {string} */ label, /** @type {Element} */ value) =>
+      make("div", "row", make("span", "", label), value);
+    this.stage = stage;
+    this.top = stage.line.speeds.reduce((most, speed) => Math.max(most, speed), 1);
+    const dial = make("div", "dial", make("div", "arc"), this.#speed, make("small", "", "km/h"), this.#gear);
+    this.instruments = make(
+      "div",
+      "dash",
+      this.#flags,
+      make("div", "cluster panel", gauge("brake"), dial, gauge("throttle"), gauge("steering")),
+    );
+    this.times = make(
+      "div",
+      "times panel",
+      racers > 1 &&
+        make("div", "position", make("span", "", "Position"), this.#position, make("small", "", `/${racers}`)),
+      make("div", "row", this.#delta, this.#lap),
+      row("Last", this.#last),
+      row("Best", this.#best),
+      row("Reference", make("b", "", clock(stage.scene.line_s))),
+    );
+  }
+
+  /** @param {Moment} moment */
+  update({ time, cars, ghost }) {
+    const shot = cars[this.stage.followed];
+    const { steer, throttle, brake } = shot;
+    for (const [name, value] of Object.entries({ steer, throttle, brake, pace: Math.min(1, shot.speed / this.top) })) {
+      this.instruments.style.setProperty(`--${name}`, value.toFixed(2));
+    }
+    write(this.#speed, (3.6 * shot.speed).toFixed(0));
+    write(this.#gear, shot.gear < 0 ? "R" : String(shot.gear));
+    const flags = [
+      shot.off_course && "Off course",
+      shot.slipstream > 0.15 && "Slipstream",
+      ITEMS[shot.item],
+      shot.penalty && `Penalty ${signed(shot.penalty, 1)} s`,
+    ];
+    write(this.#flags, flags.filter(Boolean).join(" · "));
+
+    write(this.#position, shot.position ? String(shot.position) : "–");
+    write(this.#lap, clock(shot.finished ? shot.lap_began : time - shot.lap_began, shot.finished ? 3 : 1));
+    write(this.#delta, ghost ? signed(ghost.delta, 2) : shot.finished ? "Total" : "Lap");
+    write(this.#last, shot.last_lap ? clock(shot.last_lap) : NO_TIME);
+    write(this.#best, shot.best_lap ? clock(shot.best_lap) : NO_TIME);
+    this.#delta.dataset.trend = ghost ? (ghost.delta > 0 ? "losing" : "gaining") : "";
+    this.#lap.classList.toggle("spoiled", shot.spoiled > 0 && !shot.finished);
+  }
+}

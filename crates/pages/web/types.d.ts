@@ -1,0 +1,160 @@
+// What Rust sends to a page. docs/formats.md describes a replay's parts.
+
+/** East, north and up, in metres. */
+type Vec = [number, number, number];
+
+interface PackedTable {
+  rows: number;
+  columns: Record<string, { unit: number; order: number; steps: number[] }>;
+}
+
+interface Entrant {
+  name: string;
+  mind: "person" | "policy" | "script" | "civilian";
+  senses: string[];
+  group: string | null;
+  car: string;
+  size: [number, number];
+  steering_lock: number;
+}
+
+interface Prop {
+  kind: string;
+  span: [number, number];
+  offset: number;
+  height: number;
+  name: string;
+}
+
+interface PackedRoad {
+  closed: boolean;
+  step: number;
+  sections: PackedTable;
+}
+
+interface Scene {
+  name: string;
+  roads: PackedRoad[];
+  start: number;
+  laps: number;
+  line: PackedTable;
+  line_s: number;
+  props: Prop[];
+  director: string | null;
+  cars: Entrant[];
+}
+
+interface RaceEvent {
+  time_s: number;
+  kind: string;
+  car: number;
+  other: number | null;
+  at_fault: number | null;
+  s: number;
+  closing_speed: number;
+  penalty_s: number;
+}
+
+interface Footage {
+  scene: Scene;
+  frames: PackedTable;
+  cars: PackedTable[];
+  observation: PackedTable;
+  events: RaceEvent[];
+  is_cut: boolean;
+}
+
+type Channel = typeof import("./common/table.js").CHANNELS[number];
+
+/** One car at one time. */
+type Shot = Record<Channel, number>;
+
+interface Ghost {
+  x: number;
+  y: number;
+  z: number;
+  heading: number;
+  distance: number;
+  /** Seconds by which the player is behind it. */
+  delta: number;
+}
+
+/** All that moves, at one time. */
+interface Moment {
+  time: number;
+  cars: Shot[];
+  /** At least the latest of those up to this time. */
+  events: RaceEvent[];
+  ghost?: Ghost | null;
+  /** Seconds until the start, during a countdown. */
+  countdown?: number;
+}
+
+/** How a race stands in the cockpit. */
+interface Standing {
+  phase: "ready" | "countdown" | "racing" | "paused" | "finished" | "fitting";
+  /** The player's laps in this car. */
+  recorded: number;
+  notice: string | null;
+}
+
+interface Input {
+  device: "keys" | "pad" | "wheel";
+  steer: number;
+  throttle: number;
+  brake: number;
+  item: boolean;
+  trick: boolean;
+}
+
+/** Flat polygons of one colour. */
+interface Face {
+  polygons: Vec[][];
+  colour: number;
+  alpha?: number;
+  /** Metres across its finest detail. It is left out where that is under a pixel. */
+  grain?: number;
+  /** It is left out when seen from behind this. */
+  normal?: Vec;
+  /** Written on its first polygon, whose corners run clockwise from the top left. */
+  label?: { text: string; colour: number };
+}
+
+/** Something to draw, in its turn from far to near. */
+interface Piece {
+  centre: Vec;
+  radius: number;
+  /** Metres added to its depth, so that ground is drawn before what stands on it. */
+  bias: number;
+  faces: Face[];
+  /** Draws whatever is not a face. */
+  draw?: (painter: import("./world/painter.js").Painter, depth: number) => void;
+}
+
+interface ReportData {
+  report: {
+    races: number;
+    best_lap_s: number | null;
+    reference_lap_s: number;
+    unlogged_incidents: number;
+    version: string;
+    settings: Record<string, unknown>;
+    tracks: { track: string }[];
+    intervals: Record<string, [number, number] | null>;
+    band_off: { differences: Record<string, { difference: number | null; interval: [number, number] | null }> } | null;
+    gaps: {
+      share: number[];
+      groups: { group: string; cars: number; lead_m: (number | null)[]; target_m: (number | null)[] | null }[];
+    } | null;
+  };
+  /** Each figure's value and interval, as text. */
+  written: Record<string, [string, string]>;
+  figures: string[][];
+  tracks: string[][];
+  classification: string[][];
+  /** How many races the driver finished in each position. */
+  finishes: number[];
+  /** For each kind: those that the driver was in, those that it was blamed for, and all. */
+  incidents: Record<string, [number, number, number]>;
+  replay: string | null;
+}

@@ -1,0 +1,61 @@
+// A replay, unpacked.
+
+import { between, CHANNELS, column, indexAt, shotOf } from "../common/table.js";
+
+export class Replay {
+  /** From a replay's file. @param {string} base64 */
+  static async unpack(base64) {
+    const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+    const stored = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+    return new Replay(stored.footage);
+  }
+
+  /** @param {Footage} footage */
+  constructor({ scene, frames, cars, observation, events, is_cut }) {
+    const zeros = new Float64Array(frames.rows);
+    const read = (/** @type {PackedTable} */ table) =>
+      CHANNELS.map((name) => [name, name in table.columns ? column(table, name) : zeros]);
+    this.scene = scene;
+    this.events = events;
+    this.isCut = is_cut;
+    this.times = column(frames, "time");
+    this.duration = this.times[this.times.length - 1];
+    /** @type {Record<Channel, Float64Array>[]} */
+    this.cars = cars.map((table) => Object.fromEntries(read(table)));
+    /** The first car's observation, by feature. @type {Map<string, Float64Array[]>} */
+    this.observation = new Map();
+    for (const name of Object.keys(observation.columns)) {
+      const [feature, part] = name.split(".");
+      const parts = this.observation.get(feature) ?? [];
+      while (parts.length < Math.min(Number(part), 999)) parts.push(zeros);
+      parts[Math.min(Number(part), 999)] = column(observation, name);
+      this.observation.set(feature, parts);
+    }
+  }
+
+  /** @param {number} car @param {number} frame */
+  shot(car, frame) {
+    return shotOf((channel) => this.cars[car][channel][frame]);
+  }
+
+  /** @param {number} time @returns {Moment} */
+  at(time) {
+    const frame = indexAt(this.times, time);
+    const next = Math.min(frame + 1, this.times.length - 1);
+    const share = next > frame ? (time - this.times[frame]) / (this.times[next] - this.times[frame]) : 0;
+    const cars = this.cars.map((_, car) => between(this.shot(car, frame), this.shot(car, next), share));
+    return { time, cars, events: this.events.filter((event) => event.time_s <= time) };
+  }
+
+  /** Each of a car's laps. @param {number} car */
+  laps(car) {
+    const { laps, clean_laps: clean, last_lap: last, lap_began: began } = this.cars[car];
+    const ends = [...laps.keys()].filter((frame) => laps[frame] > laps[frame - 1]);
+    return ends.map((frame) => ({
+      number: laps[frame],
+      seconds: last[frame],
+      ended: began[frame],
+      isClean: clean[frame] > clean[frame - 1],
+    }));
+  }
+}
