@@ -9,6 +9,7 @@ from hairpin._core import VERSION as _VERSION
 from hairpin._drivatar import Drivatar
 from hairpin._envs import EndReason
 from hairpin._evaluation import Report, evaluate, record_laps
+from hairpin._images import as_images
 from hairpin._ladder import Ladder, ladder
 from hairpin._laps import Lap, read_laps, save_laps
 from hairpin._policy import Policy
@@ -27,6 +28,7 @@ __all__ = [
     "RacingLine",
     "Report",
     "Track",
+    "as_images",
     "evaluate",
     "ladder",
     "read_laps",

@@ -65,7 +65,7 @@ class TimeTrialEnv(Simulation, gymnasium.Env[Floats, ArrayLike]):
         return observation
 
     def render(self) -> Any:
-        """The view from above, as an RGB array, if ``render_mode`` asks for one."""
+        """The view from above with a dashboard, as an RGB array, if ``render_mode`` asks for one."""
         return self._frame(0) if self.render_mode else None
 
 

@@ -46,6 +46,11 @@ impl Role {
         Ok(roles)
     }
 
+    /// How many observations it takes from each race, and the size of one.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.seats.len(), self.sensors.size()]
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.actor, &other.actor) && self.seats == other.seats
     }

@@ -47,6 +47,8 @@ pub struct Course {
     pub(crate) edge_heights: Vec<[f32; 4]>,
     /// The centre line's heading without wrapping.
     pub(crate) headings: Vec<f32>,
+    /// The furthest that a wall is from the centre line.
+    pub(crate) reach: f32,
 }
 
 impl Course {
@@ -58,8 +60,8 @@ impl Course {
             (0.5 * (low + high)).round()
         };
         let origin = [middle(|at| at.x), middle(|at| at.y), middle(|at| at.z)];
-        let (sections, edges, spine, edge_heights, headings) = Default::default();
-        let mut course = Self { track: track.clone(), origin, sections, edges, spine, edge_heights, headings };
+        let (sections, edges, spine, edge_heights, headings, reach) = Default::default();
+        let mut course = Self { track: track.clone(), origin, sections, edges, spine, edge_heights, headings, reach };
         let last = stations.len() - 1;
         for (index, station) in stations.iter().enumerate() {
             let neighbours = match (index == 0 || index == last, track.is_closed()) {
@@ -91,6 +93,7 @@ impl Course {
             tilt: floats([at.slope, change(|at| at.slope), rise, change(|at| at.banking) * (1.0 + rise * rise)]),
             verges: [verge(left, at.verge_left), verge(right, at.verge_right)],
         });
+        self.reach = self.reach.max((left + at.verge_left.wall).max(right + at.verge_right.wall) as f32);
         self.edges.push(floats([x - sin * left, y + cos * left, x + sin * right, y - cos * right]));
         self.spine.push(floats([x, y, z, 0.0]));
         self.headings.push(at.heading as f32);

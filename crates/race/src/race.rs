@@ -50,6 +50,17 @@ pub(crate) struct Staged {
     scripted: bool,
 }
 
+impl Staged {
+    fn check_observations(&self, worlds: usize) -> Result<()> {
+        self.roles.iter().map(Role::shape).try_for_each(|[seats, size]| check_rows(worlds * seats, size))
+    }
+}
+
+fn check_rows(rows: usize, size: usize) -> Result<()> {
+    ensure!(rows * size <= MAX_BATCH_VALUES, "{rows} observations of {size} numbers is over the limit of 4 GB");
+    Ok(())
+}
+
 /// The rules of a batch of races.
 pub struct Race {
     sensors: Sensors,
@@ -94,9 +105,7 @@ impl Race {
 
     /// Refuses a batch of `worlds` races whose observations would not fit in memory.
     pub fn check_observations(&self, worlds: usize) -> Result<()> {
-        let size = self.sensors.size();
-        ensure!(worlds * size <= MAX_BATCH_VALUES, "{worlds} observations of {size} numbers is over the limit of 4 GB");
-        Ok(())
+        check_rows(worlds, self.sensors.size()).and(self.staged(self.current).check_observations(worlds))
     }
 
     /// The scenario that new episodes follow.
@@ -115,7 +124,7 @@ impl Race {
     pub fn admit(races: &mut Races, scenario: Scenario) -> Result<usize> {
         let staged = races.world.stage(scenario)?;
         let seats = staged.scenario.venues[0].seats.len();
-        Self::check_size(races.count(), seats)?;
+        Self::check_size(races.count(), seats).and(staged.check_observations(races.count()))?;
         for pack in &mut races.packs {
             pack.runners.resize(seats.max(pack.runners.len()), Runner::parked());
             pack.chassis.resize(pack.runners.len(), pack.chassis[0].clone());
@@ -345,6 +354,6 @@ impl World for Race {
     }
 
     fn weight(&self) -> usize {
-        self.scenario().venues[0].seats.len()
+        self.scenario().venues[0].seats.len() + self.sensors.weight()
     }
 }

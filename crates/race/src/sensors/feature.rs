@@ -1,6 +1,7 @@
 //! The features that an observation can hold, by name.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use hairpin_base::settings::{self, check_range};
 use hairpin_base::{Context, Result, ensure};
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 use crate::MAX_CARS;
 
 const MAX_SAMPLES: usize = 360;
+const IMAGE_SIDE: RangeInclusive<usize> = 8..=256;
 
 const CAR: [&str; 11] = [
     "velocity",
@@ -50,6 +52,7 @@ pub enum Feature {
     Rays { count: usize, range: f64 },
     Rivals { ahead: usize, behind: usize, range: f64 },
     Neighbours { ahead: usize, behind: usize, range: f64 },
+    Pixels { width: usize, height: usize, range: f64 },
 }
 
 /// The names that stand for several features.
@@ -73,6 +76,7 @@ fn defaults() -> Value {
         "rays": { "count": 13, "range": 100.0 },
         "rivals": { "ahead": 3, "behind": 2, "range": 100.0 },
         "neighbours": { "ahead": 3, "behind": 2, "range": 100.0 },
+        "pixels": { "width": 64, "height": 64, "range": 60.0 },
     })
 }
 
@@ -121,6 +125,10 @@ impl Feature {
                 check_range("ahead + behind", ahead.saturating_add(behind), 1..=2 * MAX_CARS)?;
                 check_range("range", range, 0.1..=1000.0)
             }
+            Self::Pixels { width, height, range } => {
+                check_range("width", width, IMAGE_SIDE).and(check_range("height", height, IMAGE_SIDE))?;
+                check_range("range", range, 0.1..=1000.0)
+            }
             _ => Ok(()),
         }
     }
@@ -139,6 +147,7 @@ impl Feature {
             Self::Curvature { count, .. } | Self::Rays { count, .. } => count,
             Self::Rivals { ahead, behind, .. } => 7 * (ahead + behind),
             Self::Neighbours { ahead, behind, .. } => 8 * (ahead + behind),
+            Self::Pixels { width, height, .. } => width * height,
         }
     }
 }

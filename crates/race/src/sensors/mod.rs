@@ -1,4 +1,5 @@
-//! Observations. Each feature writes columns for eight races, which are then turned into rows.
+//! Observations. Each feature writes columns for eight races, which are then turned into rows. Only `pixels`
+//! is drawn straight into its row.
 //!
 //! docs/environments.md defines each feature. A released feature keeps its meaning, so a change needs a new name.
 
@@ -7,8 +8,10 @@ mod arcade;
 mod car;
 mod feature;
 mod line;
+mod pixels;
 mod rays;
 mod rivals;
+mod stencil;
 
 use std::cell::RefCell;
 
@@ -22,9 +25,12 @@ use crate::Race;
 use crate::course::Courses;
 use crate::pack::{Pack, Runner};
 use feature::Feature;
+use pixels::Pixels;
 
 /// No observed number lies further from zero than this.
 pub const OBSERVATION_BOUND: f32 = 10.0;
+/// About how many pixels can be drawn in the time that it takes to step a car.
+const PIXELS_PER_CAR: usize = 200;
 
 /// A list of features.
 pub struct Sensors {
@@ -32,6 +38,8 @@ pub struct Sensors {
     /// For each feature that samples the track ahead unevenly, where.
     spreads: Vec<Vec<f32>>,
     size: usize,
+    /// Any image, and where in a row it begins.
+    image: Option<(Pixels, usize)>,
     /// How far back the contact flags look.
     step_ticks: u32,
 }
@@ -72,7 +80,14 @@ impl Sensors {
             }
             _ => Vec::new(),
         });
-        Ok(Self { size: features.iter().map(Feature::size).sum(), spreads: spreads.collect(), features, step_ticks })
+        let (mut size, mut image) = (0, None);
+        for feature in &features {
+            if let Feature::Pixels { width, height, range } = *feature {
+                image = Some((Pixels { size: [width, height], range: range as f32 }, size));
+            }
+            size += feature.size();
+        }
+        Ok(Self { size, image, spreads: spreads.collect(), features, step_ticks })
     }
 
     /// The sensors that a policy was trained with.
@@ -93,17 +108,34 @@ impl Sensors {
         self.size
     }
 
+    /// About how many cars' worth of work an image adds to a step.
+    pub fn weight(&self) -> usize {
+        self.pixel_count() / PIXELS_PER_CAR
+    }
+
+    fn pixel_count(&self) -> usize {
+        self.image.map_or(0, |(pixels, _)| pixels.count())
+    }
+
     /// Writes a row for one seat of each race.
     pub fn observe(&self, race: &Race, pack: &Pack, seat: usize, rows: &mut [f32]) {
         thread_local!(static COLUMNS: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) });
+        let others = self.size - self.pixel_count();
         COLUMNS.with_borrow_mut(|columns| {
-            columns.resize(self.size, Lanes::default());
+            columns.resize(others, Lanes::default());
             let (me, chassis, courses) = (&pack.runners[seat], &*pack.chassis[seat], &pack.courses);
             dispatch!(race.level, simd => {
                 self.fill(&Scene { simd, race, pack, seat, me, chassis, courses }, &mut Sink(columns));
                 transpose(simd, columns, self.size, rows);
             });
         });
+        if let Some((pixels, start)) = self.image {
+            let end = start + pixels.count();
+            for (lane, row) in rows.chunks_exact_mut(self.size).enumerate() {
+                row.copy_within(start..others, end);
+                pixels.draw(pack, seat, lane, &mut row[start..end]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -131,11 +163,13 @@ impl Sensors {
                 Feature::Rays { count, range } => scene.rays(sink, count, range),
                 Feature::Rivals { ahead, behind, range } => scene.rivals(sink, [ahead, behind], range),
                 Feature::Neighbours { ahead, behind, range } => scene.neighbours(sink, [ahead, behind], range),
+                Feature::Pixels { .. } => {}
             }
         }
     }
 }
 
+/// Writes the columns at the start of each row of `size`.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32]) {
     let mut whole = rows.chunks_exact_mut(4 * size);
@@ -151,7 +185,7 @@ fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32])
     }
     // What does not fill a block of four by four is moved singly.
     for (lane, row) in rows.chunks_exact_mut(size).enumerate() {
-        let done = if lane < 4 * halves { size / 4 * 4 } else { 0 };
+        let done = if lane < 4 * halves { columns.len() / 4 * 4 } else { 0 };
         row[done..].iter_mut().zip(&columns[done..]).for_each(|(value, column)| *value = column[lane]);
     }
 }
