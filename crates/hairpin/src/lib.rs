@@ -24,6 +24,7 @@ mod options;
 mod portrait;
 mod recording;
 mod settings;
+mod shot;
 mod train;
 mod vec_env;
 mod workshop;

@@ -7,13 +7,13 @@ use hairpin_base::{Result, ensure, invalid, settings};
 use hairpin_env::{Autoreset, Interface, Outcome, Outputs, Reset, World};
 use hairpin_race::{CarState, Event, Info, Race, Races};
 use hairpin_track::Track;
-use hairpin_view::Sprite;
 use ndarray::ArrayView2;
 
 use crate::Options;
 use crate::names::{self, Nominee};
 use crate::options::Supplied;
 use crate::settings::Settings;
+use crate::shot::shot;
 use crate::workshop::Workshop;
 
 /// Many time trials or races, stepped together. One environment is a batch of one.
@@ -233,16 +233,11 @@ impl VecEnv {
         Ok(())
     }
 
-    /// A view from above one environment's agent, as rows of red, green and blue bytes.
+    /// A view from above one environment's agent, as rows of red, green and blue bytes. From 320 × 240 it has a
+    /// dashboard.
     pub fn render(&self, env: usize, [width, height]: [u32; 2]) -> Result<Vec<u8>> {
         settings::check_range("width", width, 1..=8192).and(settings::check_range("height", height, 1..=8192))?;
-        let cars = self.state(env)?;
-        let venue = Race::venue_of(&self.races, env, false).0;
-        let sprites = cars.iter().zip(&venue.seats).map(|(state, seat)| {
-            let ([x, y, _], car) = (state.xyz, &seat.entry.car);
-            Sprite { x, y, heading: state.heading.into(), length: car.length.into(), width: car.width.into() }
-        });
-        Ok(hairpin_view::frame(&venue.course.track, &sprites.collect::<Vec<_>>(), 0, [width, height]))
+        self.check_env(env).map(|()| hairpin_view::frame(&shot(&self.races, env), [width, height]))
     }
 
     #[doc(hidden)]

@@ -25,6 +25,7 @@ mod saving;
 mod scenario;
 mod scoring;
 mod sensors;
+mod spectacle;
 mod stewards;
 mod timing;
 mod views;

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, ScaleFont};
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
+use ab_glyph::{Font, FontRef, OutlineCurve, Point, ScaleFont};
+use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, StrokeDash, Transform};
 
-/// Red, green and blue, as `0xRRGGBB`.
+/// Red, green and blue, as `0xRRGGBB`. The byte above those is its transparency.
 pub type Colour = u32;
 /// Right and down from the top left corner.
 pub type Pixel = [f64; 2];
@@ -14,6 +14,9 @@ pub const PAPER: Colour = 0xf6f5f0;
 pub const INK: Colour = 0x1d232b;
 pub const FAINT_INK: Colour = 0x626b76;
 pub const WHITE: Colour = 0xffffff;
+
+/// The rasteriser works in fixed point, and takes time over shapes that reach far outside the image.
+const REACH: f64 = 3e4;
 
 static FONT: LazyLock<FontRef> =
     LazyLock::new(|| FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the font is built in"));
@@ -43,6 +46,11 @@ impl Camera {
         let (right, up) = (east * self.up[1] - north * self.up[0], east * self.up[0] + north * self.up[1]);
         [self.anchor[0] + right, self.anchor[1] - up]
     }
+
+    /// The pixels that a move of some metres east and north makes.
+    pub fn shift(&self, metres: [f64; 2]) -> Pixel {
+        Self { target: [0.0; 2], anchor: [0.0; 2], ..*self }.pixel(metres)
+    }
 }
 
 /// An opaque image. A shape with a coordinate that is not finite is left out.
@@ -57,18 +65,43 @@ impl Canvas {
     }
 
     pub fn fill(&mut self, outline: impl IntoIterator<Item = Pixel>, colour: Colour) {
-        if let Some(path) = path(outline) {
-            self.0.fill_path(&path, &paint(colour), FillRule::Winding, Transform::identity(), None);
-        }
+        self.fill_path(path(outline), colour);
     }
 
-    /// A fill that what is under it shows through.
-    pub fn wash(&mut self, outline: impl IntoIterator<Item = Pixel>, with: Colour) {
-        let (mut paint, mut pale) = (Paint::default(), colour(with));
-        pale.set_alpha(0.25);
-        paint.set_color(pale);
-        if let Some(path) = path(outline) {
-            self.0.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
+    /// A fill whose corners are rounded, from the middle of each side to that of the next. A corner that is given
+    /// twice stays sharp.
+    pub fn blob(&mut self, outline: impl IntoIterator<Item = Pixel>, colour: Colour) {
+        let (corners, mut builder) = (outline.into_iter().map(within_reach).collect::<Vec<_>>(), PathBuilder::new());
+        for (&[x, y], next) in corners.iter().zip(corners.iter().cycle().skip(1)).cycle().take(corners.len() + 1) {
+            let [to_x, to_y] = [x.midpoint(next[0]), y.midpoint(next[1])];
+            if builder.is_empty() { builder.move_to(to_x, to_y) } else { builder.quad_to(x, y, to_x, to_y) }
+        }
+        self.fill_path(builder.finish(), colour);
+    }
+
+    pub fn disc(&mut self, centre: Pixel, radius: f64, colour: Colour) {
+        let [x, y] = within_reach(centre);
+        self.fill_path(PathBuilder::from_circle(x, y, radius.clamp(0.0, REACH) as f32), colour);
+    }
+
+    /// A rectangle with round corners.
+    pub fn panel(&mut self, [left, top]: Pixel, [right, bottom]: Pixel, radius: f64, colour: Colour) {
+        let reach = (2.0 * radius).min(right - left).min(bottom - top);
+        let corner = |x: f64, y: f64, [right, down]: Pixel| [[x, y + down * reach], [x, y], [x + right * reach, y]];
+        let [first, third] = [corner(left, top, [1.0, 1.0]), corner(right, bottom, [-1.0, -1.0])];
+        let [mut second, mut fourth] = [corner(right, top, [-1.0, 1.0]), corner(left, bottom, [1.0, -1.0])];
+        [&mut second, &mut fourth].into_iter().for_each(|corner| corner.reverse());
+        self.blob([first, second, third, fourth].into_iter().flatten(), colour);
+    }
+
+    fn fill_path(&mut self, path: Option<Path>, colour: Colour) {
+        let [width, height] = [self.0.width() as f32, self.0.height() as f32];
+        // Setting up a fill costs more than a small shape does, and many lie outside a close view.
+        let shows = |bounds: Rect| {
+            bounds.right() > 0.0 && bounds.left() < width && bounds.bottom() > 0.0 && bounds.top() < height
+        };
+        if let Some(path) = path.filter(|path| shows(path.bounds())) {
+            self.0.fill_path(&path, &paint(colour), FillRule::Winding, Transform::identity(), None);
         }
     }
 
@@ -113,6 +146,32 @@ impl Canvas {
         }
     }
 
+    /// As [`text`](Self::text), but bold and slanted, like a car's number.
+    pub fn headline(&mut self, text: &str, at: Pixel, size: f64, align: Align, colour: Colour) {
+        const SLANT: f32 = 0.16;
+        let (font, mut builder) = (FONT.as_scaled(size as f32), PathBuilder::new());
+        let (scale, mut pen) = (font.scale_factor().vertical, None);
+        let [mut x, y] =
+            within_reach([at[0] - text_width(text, size) * f64::from(align as u8) / 2.0, at[1] + 0.3 * size]);
+        for glyph in text.chars().map(|letter| font.glyph_id(letter)) {
+            let place = |point: Point| [x + scale * (point.x + SLANT * (point.y - 350.0)), y - scale * point.y];
+            for curve in FONT.outline(glyph).into_iter().flat_map(|outline| outline.curves) {
+                // The typeface is TrueType, which has no cubic curves.
+                let (OutlineCurve::Line(from @ by, to) | OutlineCurve::Quad(from, by, to)) = curve else { continue };
+                let [from, by, to] = [from, by, to].map(place);
+                if pen.replace(to) != Some(from) {
+                    builder.move_to(from[0], from[1]);
+                }
+                builder.quad_to(by[0], by[1], to[0], to[1]);
+            }
+            x += font.h_advance(glyph);
+        }
+        let (path, width) = (builder.finish(), 0.055 * size as f32);
+        let weight = Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
+        self.fill_path(path.as_ref().and_then(|path| path.stroke(&weight, 1.0)), colour);
+        self.fill_path(path, colour);
+    }
+
     fn tint(&mut self, [x, y]: [f32; 2], colour: Colour, share: f32) {
         let (width, height) = (self.0.width(), self.0.height());
         if (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y) {
@@ -122,6 +181,11 @@ impl Canvas {
             }
         }
     }
+}
+
+/// A colour that hides only a share of what is under it.
+pub fn faded(colour: Colour, opacity: f64) -> Colour {
+    colour & 0xff_ffff | Colour::from((255.0 * (1.0 - opacity)) as u8) << 24
 }
 
 pub fn text_width(text: &str, size: f64) -> f64 {
@@ -142,8 +206,8 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
 }
 
 fn colour(colour: Colour) -> tiny_skia::Color {
-    let [_, red, green, blue] = colour.to_be_bytes();
-    tiny_skia::Color::from_rgba8(red, green, blue, 255)
+    let [transparency, red, green, blue] = colour.to_be_bytes();
+    tiny_skia::Color::from_rgba8(red, green, blue, 255 - transparency)
 }
 
 fn paint(with: Colour) -> Paint<'static> {
@@ -152,11 +216,14 @@ fn paint(with: Colour) -> Paint<'static> {
     paint
 }
 
+fn within_reach(point: Pixel) -> [f32; 2] {
+    point.map(|value| value.clamp(-REACH, REACH) as f32)
+}
+
 fn path(points: impl IntoIterator<Item = Pixel>) -> Option<Path> {
     let mut builder = PathBuilder::new();
     for point in points {
-        // The rasteriser works in fixed point, and takes time over shapes that reach far outside the image.
-        let [x, y] = point.map(|value| value.clamp(-3e4, 3e4) as f32);
+        let [x, y] = within_reach(point);
         if builder.is_empty() { builder.move_to(x, y) } else { builder.line_to(x, y) }
     }
     builder.finish()

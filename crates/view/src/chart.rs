@@ -2,7 +2,7 @@
 
 use hairpin_track::{SegmentKind, Track};
 
-use crate::canvas::{Align, Canvas, Colour, FAINT_INK, INK, Pixel, WHITE, extent, round_step, text_width};
+use crate::canvas::{Align, Canvas, Colour, FAINT_INK, INK, Pixel, WHITE, extent, faded, round_step, text_width};
 use crate::map::short_name;
 
 pub const CURVES: [Colour; 5] = [0xe0532f, 0x2a6fd6, 0x1e9e78, 0x9558d6, 0xc99700];
@@ -63,7 +63,7 @@ pub fn draw(
 
     for (curve, colour) in curves.iter().zip(CURVES).rev() {
         let outline = edges(curve, 1.0).into_iter().chain(edges(curve, -1.0).into_iter().rev());
-        canvas.wash(outline.map(|[s, value]| [x(s), y(value)]), colour);
+        canvas.fill(outline.map(|[s, value]| [x(s), y(value)]), faded(colour, 0.25));
     }
 
     canvas.text(title, [left - 52.0, top - 48.0], 24.0, Align::Left, INK);

@@ -1,95 +1,102 @@
 //! One frame of a race, from above a car.
 
+use std::ops::Range;
+
 use hairpin_track::Track;
 
-use crate::canvas::{Camera, Canvas, Colour, INK};
-use crate::scenery::{LAND, Stretch, draw_start_and_finish};
+use crate::canvas::{Camera, Canvas, Pixel};
+use crate::cars::Figure;
+use crate::scenery::{BRIDGE_REACH, SUNLIT, Stretch, apart, bridges, draw_start_and_finish};
+use crate::shot::{Shot, Sprite};
+use crate::trackside::wall;
+use crate::{dashboard, props, trackside};
 
-/// How many of the followed car's lengths fit in the frame's shorter side.
-const CARS_IN_VIEW: f64 = 16.0;
-const FOLLOWED: Colour = 0xffc533;
-const RIVALS: [Colour; 5] = [0x3d9bff, 0xf25f5c, 0x2fd0b0, 0xc38bff, 0xf4f4f4];
+/// The frame's shorter side spans this many of the followed car's lengths, or of the road's widths if that is more.
+const LENGTHS_IN_VIEW: f64 = 11.0;
+const WIDTHS_IN_VIEW: f64 = 3.5;
 
-/// A car, in the track's coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sprite {
-    /// Metres east, of the car's middle.
-    pub x: f64,
-    /// Metres north.
-    pub y: f64,
-    /// Radians anticlockwise from east.
-    pub heading: f64,
-    /// Metres.
-    pub length: f64,
-    /// Metres.
-    pub width: f64,
+/// The view from above, as `size[1]` rows of `size[0]` pixels of red, green and blue bytes.
+pub fn frame(shot: &Shot, size: [u32; 2]) -> Vec<u8> {
+    let Some(mut canvas) = Canvas::new(size, trackside::MEADOW) else { return Vec::new() };
+    let (track, size) = (shot.track, size.map(f64::from));
+    let start = &track.stations()[0];
+    let followed = shot.cars.first().copied().unwrap_or(Sprite { x: start.x, y: start.y, ..Sprite::default() });
+    let span = (LENGTHS_IN_VIEW * followed.length).max(WIDTHS_IN_VIEW * (start.width_left + start.width_right));
+    let camera = camera(track, &followed, span, size);
+    let runs = visible(track, &camera, size);
+    let stretches: Vec<_> = runs.iter().map(|run| Stretch::new(track, run.start, run.end, &camera)).collect();
+
+    trackside::draw(&mut canvas, track, &camera, span);
+    stretches.iter().for_each(|stretch| stretch.draw_verges(&mut canvas, &SUNLIT));
+    draw_roads(&mut canvas, &stretches);
+    draw_start_and_finish(&mut canvas, track, &camera);
+
+    let present = shot.cars.iter().enumerate().filter(|(_, car)| car.is_present);
+    let figures: Vec<_> = present.rev().map(|(seat, car)| Figure::new(car, seat, &camera)).collect();
+    let (bridges, reach) = (bridges(track, runs.into_iter().flatten()), BRIDGE_REACH * track.step());
+    // A car goes over the deck a little before its middle does.
+    let is_above = |s: f64| bridges.iter().any(|&bridge| apart(track, s, bridge) < 1.5 * reach);
+    let draw_level = |canvas: &mut Canvas, level: bool| {
+        let on_level = || figures.iter().filter(|figure| is_above(figure.car.s) == level);
+        let props = shot.props.iter().filter(|prop| is_above(props::s(prop)) == level);
+        props.for_each(|prop| props::draw(canvas, track, &camera, prop, followed.width));
+        on_level().for_each(|figure| figure.draw_wake(canvas));
+        on_level().for_each(|figure| figure.draw(canvas));
+    };
+    draw_level(&mut canvas, false);
+    for &s in &bridges {
+        let around = |reach: f64| Stretch::between(track, [s - reach, s + reach], &camera);
+        around(reach).draw_deck(&mut canvas);
+        draw_roads(&mut canvas, &[around(reach + track.step())]);
+        let is_hidden = |car: &Sprite| {
+            let (foot, offset) = track.project_near([car.x, car.y], s);
+            apart(track, foot, s) < reach && offset.abs() < wall(track, foot, offset.signum()) + 0.5 * car.length
+        };
+        let hidden = figures.iter().filter(|figure| !is_above(figure.car.s) && is_hidden(figure.car));
+        hidden.for_each(|figure| figure.draw_ghost(&mut canvas));
+    }
+    draw_level(&mut canvas, true);
+
+    dashboard::draw(&mut canvas, shot, &figures);
+    let pixels = canvas.0.data().as_chunks::<4>().0.iter();
+    pixels.map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<_>>().into_flattened()
 }
 
-/// The view around `cars[follow]`, which points up, as `size[1]` rows of `size[0]` pixels of red, green and blue
-/// bytes. If there is no such car, it is the view from the start line.
-pub fn frame(track: &Track, cars: &[Sprite], follow: usize, size: [u32; 2]) -> Vec<u8> {
-    let Some(mut canvas) = Canvas::new(size, LAND) else { return Vec::new() };
-    let start = &track.stations()[0];
-    let spectator = Sprite { x: start.x, y: start.y, heading: start.heading, length: 4.5 * track.step(), width: 0.0 };
-    let car = cars.get(follow).unwrap_or(&spectator);
-    let ([width, height], (sine, cosine)) = (size.map(f64::from), libm::sincos(car.heading));
-    let camera = Camera {
+/// Looks along the road and not along the car, so that the picture holds steady while the car slides or spins.
+fn camera(track: &Track, car: &Sprite, span: f64, [width, height]: Pixel) -> Camera {
+    let [east, north] = (-2..=6).fold([0.0; 2], |[east, north], place| {
+        let (sine, cosine) = libm::sincos(track.at(car.s + f64::from(place) * 0.06 * span).heading);
+        [east + cosine, north + sine]
+    });
+    let (sine, cosine) = libm::sincos(libm::atan2(north, east));
+    Camera {
         target: [car.x, car.y],
         // Most of the frame is given to the road ahead.
-        anchor: [width / 2.0, 0.72 * height],
+        anchor: [width / 2.0, 0.7 * height],
         up: [cosine, sine],
-        pixels_per_metre: width.min(height) / (CARS_IN_VIEW * car.length.max(0.05)),
-    };
-
-    for stretch in visible(track, &camera, [width, height]) {
-        stretch.draw_verges(&mut canvas);
-        stretch.draw_road(&mut canvas);
+        // However long and thin the frame, it takes in no more than three spans.
+        pixels_per_metre: width.min(height).max(width.max(height) / 3.0) / span,
     }
-    draw_start_and_finish(&mut canvas, track, &camera);
-    for (index, rival) in cars.iter().enumerate().filter(|&(index, _)| index != follow) {
-        draw_car(&mut canvas, rival, &camera, RIVALS[index % RIVALS.len()]);
-    }
-    cars.get(follow).into_iter().for_each(|car| draw_car(&mut canvas, car, &camera, FOLLOWED));
-    canvas
-        .0
-        .data()
-        .as_chunks::<4>()
-        .0
-        .iter()
-        .map(|&[red, green, blue, _]| [red, green, blue])
-        .collect::<Vec<_>>()
-        .into_flattened()
 }
 
-/// The stretches of track that show, from the lowest to the highest.
-fn visible<'a>(track: &'a Track, camera: &Camera, size: [f64; 2]) -> Vec<Stretch<'a>> {
+/// The runs of stations that may show, or have a bridge that does.
+fn visible(track: &Track, camera: &Camera, size: Pixel) -> Vec<Range<usize>> {
     let shows = track.stations().iter().map(|station| {
         let reach = (station.width_left + station.verge_left.wall).max(station.width_right + station.verge_right.wall);
-        let (pixel, margin) = (camera.pixel([station.x, station.y]), (reach + track.step()) * camera.pixels_per_metre);
+        let margin = (reach + BRIDGE_REACH * track.step()) * camera.pixels_per_metre;
+        let pixel = camera.pixel([station.x, station.y]);
         (0..2).all(|axis| (-margin..size[axis] + margin).contains(&pixel[axis]))
     });
     let (mut runs, mut end) = (Vec::new(), 0);
     for run in shows.collect::<Vec<_>>().chunk_by(|a, b| a == b) {
         end += run.len();
-        runs.extend(run[0].then_some((end - run.len(), end)));
+        runs.extend(run[0].then_some(end - run.len()..end));
     }
-    let height = |&(first, end): &(usize, usize)| track.stations()[first.midpoint(end)].z;
-    runs.sort_by(|a, b| height(a).total_cmp(&height(b)));
-    runs.into_iter().map(|(first, end)| Stretch::new(track, first, end, camera)).collect()
+    runs
 }
 
-fn draw_car(canvas: &mut Canvas, car: &Sprite, camera: &Camera, colour: Colour) {
-    // Half outlines, in half-lengths forward and half-widths to the side.
-    const BODY: &[[f64; 2]] = &[[1.0, 0.55], [0.8, 1.0], [-0.9, 1.0], [-1.0, 0.8]];
-    const WINDSCREEN: &[[f64; 2]] = &[[0.42, 0.75], [0.1, 0.6]];
-    const WING: &[[f64; 2]] = &[[-0.78, 0.9], [-0.95, 0.9]];
-    let (sine, cosine) = libm::sincos(car.heading);
-    for (half, colour) in [(BODY, colour), (WINDSCREEN, INK), (WING, INK)] {
-        let outline = half.iter().copied().chain(half.iter().rev().map(|&[forward, left]| [forward, -left]));
-        let pixels = outline.map(|[forward, left]| {
-            let (forward, left) = (forward * car.length / 2.0, left * car.width / 2.0);
-            camera.pixel([car.x + forward * cosine - left * sine, car.y + forward * sine + left * cosine])
-        });
-        canvas.fill(pixels, colour);
-    }
+fn draw_roads(canvas: &mut Canvas, stretches: &[Stretch]) {
+    stretches.iter().for_each(|stretch| stretch.draw_barriers(canvas));
+    stretches.iter().for_each(|stretch| stretch.draw_road(canvas, &SUNLIT));
+    stretches.iter().for_each(|stretch| stretch.draw_markings(canvas));
 }

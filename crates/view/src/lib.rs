@@ -1,15 +1,21 @@
 //! Pictures of tracks, lines and cars, drawn without a display.
 
 mod canvas;
+mod cars;
 mod chart;
+mod dashboard;
 mod frame;
 mod gaps;
 mod map;
 mod picture;
 mod portrait;
+mod props;
 mod scenery;
+mod shot;
+mod trackside;
 
-pub use frame::{Sprite, frame};
+pub use frame::frame;
 pub use gaps::{GapCurve, gap_chart};
 pub use picture::{Trace, picture};
 pub use portrait::{Likeness, portrait};
+pub use shot::{Bodywork, Dashboard, Prop, Shot, Sprite};

@@ -6,32 +6,30 @@ use hairpin_track::{Segment, SegmentKind, Track};
 
 use crate::canvas::{Align, Camera, Canvas, Colour, FAINT_INK, INK, Pixel, extent, round_step};
 use crate::picture::{KPH_PER_MPS, Trace};
-use crate::scenery::{LAND, Stretch, draw_start_and_finish};
+use crate::scenery::{BRIDGE_REACH, LAND, PRINTED, Stretch, apart, bridges, draw_start_and_finish};
+use crate::trackside::wall;
 
 /// From slow to fast. It brightens steadily, so it reads on tarmac and without colour vision.
 const SPEED_COLOURS: [Colour; 5] = [0x4f6bff, 0xb558f0, 0xff5d8f, 0xffa63d, 0xfff56b];
 /// Pixels kept clear round the centre line, for verges, names and legends.
 const BORDER: f64 = 150.0;
-/// How many steps a bridge reaches either side of the road under it.
-const BRIDGE_REACH: f64 = 26.0;
 
 /// Draws the track between two corners, with a trace on it.
 pub fn draw(canvas: &mut Canvas, area: [Pixel; 2], track: &Track, trace: Option<&Trace>) {
     canvas.rectangle(area[0], area[1], LAND);
     let camera = camera(track, area);
     let whole = Stretch::new(track, 0, track.stations().len(), &camera);
-    whole.draw_verges(canvas);
-    whole.draw_road(canvas);
+    whole.draw_verges(canvas, &PRINTED);
+    whole.draw_road(canvas, &PRINTED);
     draw_start_and_finish(canvas, track, &camera);
     let painter = trace.and_then(|trace| Some(Painter { trace, speeds: extent(trace.speed.iter().copied())?, camera }));
     painter.iter().for_each(|painter| painter.draw(canvas, |_| true));
 
-    for s in bridges(track) {
+    for s in bridges(track, 0..track.stations().len()) {
         let reach = BRIDGE_REACH * track.step();
-        let first = (if track.is_closed() { (s - reach).rem_euclid(track.length()) } else { s - reach }) / track.step();
-        let deck = Stretch::new(track, first as usize, (first + 2.0 * BRIDGE_REACH) as usize, &camera);
+        let deck = Stretch::between(track, [s - reach, s + reach], &camera);
         deck.draw_bridge(canvas);
-        deck.draw_road(canvas);
+        deck.draw_road(canvas, &PRINTED);
         painter.iter().for_each(|painter| painter.draw(canvas, |at| apart(track, at, s) < 2.0 * reach));
     }
     name_corners(canvas, track, &camera);
@@ -67,32 +65,9 @@ fn camera(track: &Track, [low, high]: [Pixel; 2]) -> Camera {
     largest.filter(|camera| camera.pixels_per_metre > 1.2 * turned(0.0).pixels_per_metre).unwrap_or(turned(0.0))
 }
 
-fn apart(track: &Track, a: f64, b: f64) -> f64 {
-    let gap = (a - b).abs() % track.length();
-    if track.is_closed() { gap.min(track.length() - gap) } else { gap }
-}
-
-/// Where the track passes over itself. Of two roads at one height, the later is on top.
-fn bridges(track: &Track) -> Vec<f64> {
-    let (step, mut bridges) = (track.step(), Vec::<f64>::new());
-    for s in (0..track.stations().len()).map(|index| index as f64 * step) {
-        // A point just off the centre line is nearer to another road only where that road crosses.
-        let [x, y, _] = track.point(s, step);
-        let other = track.project([x, y]).0;
-        let is_over = (track.at(s).z, s) > (track.at(other).z, other);
-        let is_new = bridges.last().is_none_or(|&last| s - last > BRIDGE_REACH * step);
-        if apart(track, s, other) > 2.0 * BRIDGE_REACH * step && is_over && is_new {
-            bridges.push(s);
-        }
-    }
-    bridges
-}
-
 /// The point `clearance` pixels beyond the wall at `s`, and how far out that is. A `side` of 1 is left; -1, right.
 fn beside(track: &Track, camera: &Camera, s: f64, side: f64, clearance: f64) -> ([f64; 2], f64) {
-    let at = track.at(s);
-    let wall = if side > 0.0 { at.width_left + at.verge_left.wall } else { at.width_right + at.verge_right.wall };
-    let offset = wall + clearance / camera.pixels_per_metre;
+    let offset = wall(track, s, side) + clearance / camera.pixels_per_metre;
     let [x, y, _] = track.point(s, side * offset);
     ([x, y], offset)
 }

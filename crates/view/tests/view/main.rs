@@ -1,14 +1,24 @@
 //! Tests of `hairpin-view`, on the pixels.
 
 use hairpin_track::{Points, Track};
-use hairpin_view::{GapCurve, Sprite, Trace, frame, gap_chart, picture};
+use hairpin_view::{Dashboard, GapCurve, Prop, Shot, Sprite, Trace, frame, gap_chart, picture};
 use tiny_skia::Pixmap;
 
 const SIZE: [u32; 2] = [320, 400];
 
 fn car_on(track: &Track, s: f64, offset: f64, length: f64) -> Sprite {
     let [x, y, _] = track.point(s, offset);
-    Sprite { x, y, heading: track.at(s).heading, length, width: 0.4 * length }
+    Sprite { is_present: true, x, y, s, heading: track.at(s).heading, length, width: 0.4 * length, ..Sprite::default() }
+}
+
+fn view(track: &Track, cars: &[Sprite], props: &[Prop]) -> Vec<u8> {
+    frame(&Shot { track, cars: cars.to_vec(), props: props.to_vec(), dashboard: None }, SIZE)
+}
+
+/// The column and row of each pixel that differs.
+fn changes(before: &[u8], after: &[u8]) -> Vec<[usize; 2]> {
+    let changed = (0..before.len() / 3).filter(|pixel| before[3 * pixel..][..3] != after[3 * pixel..][..3]);
+    changed.map(|pixel| [pixel % 320, pixel / 320]).collect()
 }
 
 /// A road to the north-east, with twice as much tarmac to the left of its centre line as to the right.
@@ -26,26 +36,62 @@ fn lap(track: &Track, speed: impl Fn(f64) -> f64) -> Trace {
 }
 
 #[test]
-fn a_frame_faces_the_way_the_car_does_unmirrored_and_at_the_cars_scale() {
-    for scale in [1.0, 0.1] {
+fn a_frame_looks_along_the_road_unmirrored_and_at_the_cars_scale() {
+    for (scale, spin) in [(1.0, 0.0), (0.1, 2.0)] {
         let track = lopsided_road(scale);
-        let bytes = frame(&track, &[car_on(&track, 200.0 * scale, 0.0, 4.0 * scale)], 0, SIZE);
+        let car = car_on(&track, 200.0 * scale, 0.0, 4.0 * scale);
+        let bytes = view(&track, &[Sprite { heading: car.heading + spin, ..car }], &[]);
         assert_eq!(bytes.len(), 320 * 400 * 3);
-        // Sixteen car lengths span the 320 pixels, so the road runs from 40 left of the middle to 20 right of it.
-        let top_row = &bytes.as_chunks::<3>().0[..320];
-        let tarmac: Vec<_> = (0..320).filter(|&x| top_row[x].iter().all(|&part| part < 90)).collect();
-        assert!(tarmac[0].abs_diff(120) <= 1 && tarmac[tarmac.len() - 1].abs_diff(179) <= 1, "{tarmac:?}");
+        // Eleven car lengths span the 320 pixels, so the road runs from 58 left of the middle to 29 right of it.
+        let is_tarmac = |&[red, _, blue]: &[u8; 3]| [red, blue] == [0x47, 0x56];
+        let tarmac: Vec<_> = (0..320).filter(|&x| is_tarmac(&bytes.as_chunks().0[x])).collect();
+        assert!((102..107).contains(&tarmac[0]) && (184..189).contains(&tarmac[tarmac.len() - 1]), "{tarmac:?}");
     }
 }
 
 #[test]
-fn a_rival_ahead_and_to_the_left_is_drawn_there() {
+fn what_is_ahead_and_to_the_left_is_drawn_there() {
     let track = lopsided_road(1.0);
-    let cars = [car_on(&track, 200.0, 0.0, 4.0), car_on(&track, 220.0, 5.0, 4.0)];
-    let (alone, together) = (frame(&track, &cars[..1], 0, SIZE), frame(&track, &cars, 0, SIZE));
-    let changed: Vec<_> = (0..alone.len()).filter(|&byte| alone[byte] != together[byte]).map(|byte| byte / 3).collect();
-    assert!(!changed.is_empty());
-    assert!(changed.iter().all(|pixel| (pixel % 320).abs_diff(135) <= 5 && (pixel / 320).abs_diff(188) <= 11));
+    let (me, rival) = (car_on(&track, 200.0, 0.0, 4.0), car_on(&track, 220.0, 5.0, 4.0));
+    let alone = view(&track, &[me], &[]);
+    let props = [Prop::ItemBox([220.0, 5.0]), Prop::Hazard([220.0, 5.0])].map(|prop| view(&track, &[me], &[prop]));
+    for other in props.into_iter().chain([view(&track, &[me, rival], &[])]) {
+        let changed = changes(&alone, &other);
+        assert!(changed.len() > 100 && changed.iter().all(|[x, y]| x.abs_diff(124) <= 12 && y.abs_diff(135) <= 18));
+    }
+    assert_eq!(view(&track, &[me, Sprite { is_present: false, ..rival }], &[]), alone);
+}
+
+#[test]
+fn a_bridge_dims_the_car_under_it_and_not_the_car_on_it() {
+    let track = Track::built_in("twin-loops").unwrap();
+    let is_crossing = |&s: &f64| {
+        let [x, y, _] = track.point(s, 1.0);
+        (track.project([x, y]).0 - s).abs() > 100.0
+    };
+    let mut crossings: Vec<_> = (10..3600).map(f64::from).filter(is_crossing).collect();
+    crossings.sort_by(|a, b| track.at(*a).z.total_cmp(&track.at(*b).z));
+    let yellow = |s: f64| {
+        let bytes = view(&track, &[car_on(&track, s, 0.0, 5.0)], &[]);
+        bytes.as_chunks().0.iter().filter(|&pixel| pixel == &[0xff, 0xc5, 0x33]).count()
+    };
+    assert!(yellow(crossings[0]) == 0 && yellow(crossings[crossings.len() - 1]) > 20);
+}
+
+#[test]
+fn the_dashboard_keeps_to_the_corners_and_its_pedals_rise() {
+    let track = lopsided_road(1.0);
+    let cars = [car_on(&track, 200.0, 0.0, 4.0)];
+    let with = |controls| {
+        let dashboard = Some(Dashboard { controls, top_speed: 80.0, ..Dashboard::default() });
+        frame(&Shot { track: &track, cars: cars.to_vec(), props: Vec::new(), dashboard }, SIZE)
+    };
+    let idle = with([0.0; 3]);
+    let covered = changes(&view(&track, &cars, &[]), &idle);
+    assert!(covered.iter().all(|[x, y]| !(85..235).contains(x) && !(50..335).contains(y)));
+    let [half, full] = [0.5, 1.0].map(|throttle| changes(&idle, &with([0.0, throttle, 0.0]))[0]);
+    assert_eq!(half[1] - full[1], 20);
+    assert!(changes(&idle, &with([0.0, 0.0, 1.0]))[0][0] < full[0]);
 }
 
 #[test]
@@ -87,15 +133,27 @@ fn odd_input_is_drawn_or_refused_without_a_panic() {
     let track = lopsided_road(1.0);
     for odd in [f64::NAN, f64::INFINITY, 1e300, -1e9, 0.0] {
         let car = car_on(&track, 10.0, 0.0, 4.0);
-        let cars =
-            [Sprite { x: odd, ..car }, Sprite { length: odd, ..car }, Sprite { heading: odd, width: odd, ..car }];
-        (0..4).for_each(|follow| assert_eq!(frame(&track, &cars, follow, [7, 5]).len(), 105));
+        let odd_cars = [
+            Sprite { x: odd, ..car },
+            Sprite { length: odd, ..car },
+            Sprite { heading: odd, width: odd, ..car },
+            Sprite { s: odd, velocity: [odd; 2], steering: odd, ..car },
+        ];
+        for first in 0..=odd_cars.len() {
+            let dashboard = Some(Dashboard { time_s: odd, top_speed: odd, controls: [odd; 3], ..Dashboard::default() });
+            let props = vec![Prop::Ramp([odd, 20.0]), Prop::ItemBox([20.0, odd]), Prop::Shell(odd)];
+            let shot = Shot { track: &track, cars: odd_cars[first..].to_vec(), props, dashboard };
+            assert_eq!(
+                [[7, 5], [8192, 1], SIZE, [0, 5]].map(|size| frame(&shot, size).len()),
+                [105, 24_576, 384_000, 0]
+            );
+        }
         let mut trace = lap(&track, |_| odd);
         (trace.xy[3], trace.s[4]) = ([odd; 2], odd);
         picture(&track, &"long title ".repeat(100), &[trace, Trace::default()]).unwrap();
         gap_chart("", "", &[GapCurve { label: String::new(), lead: &[Some(odd); 2], target: Some(&[]) }]).unwrap();
     }
-    assert!(frame(&track, &[], 0, [0, 5]).is_empty());
+
     let uneven = Trace { s: vec![0.0], ..Trace::default() };
     assert!(picture(&track, "", &[uneven]).unwrap_err().to_string().contains("0 points, 1 distances"));
 }

@@ -1,0 +1,55 @@
+//! A race as the view draws it.
+
+use hairpin_line::parts::Limits;
+use hairpin_race::{CarState, Race, Races, Seat};
+use hairpin_view::{Bodywork, Dashboard, Prop, Shot, Sprite};
+
+/// One race of a batch as it stands, following its player.
+pub fn shot(races: &Races, index: usize) -> Shot<'_> {
+    let (venue, spectacle) = (Race::venue_of(races, index, false).0, Race::spectacle(races, index));
+    let (track, cars) = (&venue.course.track, Race::cars(races, index, false).collect::<Vec<_>>());
+    let mut sprites: Vec<_> = cars.iter().zip(&venue.seats).map(|(state, seat)| sprite(state, seat)).collect();
+    sprites.iter_mut().zip(spectacle.boosting).for_each(|(sprite, is_boosting)| sprite.is_boosting = is_boosting);
+
+    let mut props = Vec::new();
+    if let Some(arcade) = &venue.arcade {
+        props.extend(arcade.wedges.iter().map(|wedge| Prop::Ramp(wedge.span.map(f64::from))));
+        props.extend(arcade.branches.iter().map(|way| Prop::ItemBox([way.span[1], way.offset].map(f64::from))));
+    }
+    props.extend(spectacle.hazards.iter().map(|place| Prop::Hazard(place.map(f64::from))));
+    props.extend(spectacle.shells.iter().map(|&s| Prop::Shell(s.into())));
+
+    let CarState { tally, controls: [steer, throttle, brake, _], item, .. } = cars[0];
+    let dashboard = Dashboard {
+        racers: venue.racers().len(),
+        laps: [tally.laps, spectacle.laps],
+        is_finished: tally.finished,
+        time_s: if tally.finished { tally.race_s.into() } else { tally.time_s - f64::from(tally.race_s) },
+        best_lap_s: tally.best_lap_s.into(),
+        controls: [steer, throttle, brake].map(f64::from),
+        top_speed: Limits::of(&venue.seats[0].entry.car).top_speed().into(),
+        item: item.map(|item| format!("{item:?}")),
+    };
+    Shot { track, cars: sprites, props, dashboard: Some(dashboard) }
+}
+
+fn sprite(state: &CarState, seat: &Seat) -> Sprite {
+    let (car, [x, y, _]) = (&seat.entry.car, state.xyz);
+    Sprite {
+        is_present: state.present,
+        x,
+        y,
+        s: state.s.into(),
+        heading: state.heading.into(),
+        velocity: [state.velocity[0].into(), state.velocity[1].into()],
+        length: car.length.into(),
+        width: car.width.into(),
+        bodywork: Bodywork::of(&car.name),
+        position: state.tally.position,
+        steering: state.steering.into(),
+        is_braking: state.controls[2] > 0.05,
+        is_boosting: false,
+        is_airborne: state.airborne,
+        is_off_course: state.off_course,
+    }
+}

@@ -1,0 +1,153 @@
+//! What is written over a frame: places, times, a map, the speed and the controls.
+
+use std::f64::consts::PI;
+
+use hairpin_track::Track;
+
+use crate::canvas::{Align, Camera, Canvas, Colour, INK, Pixel, WHITE, extent, faded};
+use crate::cars::{FOLLOWED, Figure};
+use crate::picture::KPH_PER_MPS;
+use crate::shot::{Dashboard, Shot};
+
+/// The frame that the layout is measured on. It is scaled to others, down to half.
+const LAYOUT: Pixel = [640.0, 480.0];
+const PANEL: Colour = 0x10151c;
+const DIM: Colour = 0xa9b3bf;
+const GROOVE: Colour = 0x3a434f;
+
+/// Draws the dashboard, if the shot has one and there is room.
+pub fn draw(canvas: &mut Canvas, shot: &Shot, figures: &[Figure]) {
+    let [width, height] = [canvas.0.width(), canvas.0.height()].map(f64::from);
+    let unit = (width / LAYOUT[0]).min(height / LAYOUT[1]);
+    let (Some(dashboard), Some(car), true) = (&shot.dashboard, shot.cars.first(), unit >= 0.5) else { return };
+    let mut corner = Corner { canvas, unit, origin: [0.0; 2] };
+    figures.iter().filter(|figure| figure.seat > 0 && figure.car.position > 0).for_each(|rival| corner.tag(rival));
+    corner.standing(dashboard, car.position, shot.track.is_closed());
+    corner.origin = [width, 0.0];
+    corner.clock(dashboard);
+    corner.origin = [0.0, height];
+    corner.map(shot.track, figures);
+    corner.origin = [width, height];
+    corner.instruments(dashboard, car.speed());
+}
+
+/// Draws in the layout's units, from one corner of the frame.
+struct Corner<'a> {
+    canvas: &'a mut Canvas,
+    unit: f64,
+    origin: Pixel,
+}
+
+impl Corner<'_> {
+    /// A rival's place, beside it.
+    fn tag(&mut self, rival: &Figure) {
+        let at = rival.pixel([0.0, -1.2 - 20.0 * self.unit / rival.breadth()]);
+        self.canvas.disc(at, 8.0 * self.unit, faded(PANEL, 0.7));
+        self.canvas.headline(&rival.car.position.to_string(), at, 11.5 * self.unit, Align::Centre, WHITE);
+    }
+
+    fn standing(&mut self, dashboard: &Dashboard, position: u32, has_laps: bool) {
+        let [done, total] = dashboard.laps;
+        let place = (dashboard.racers > 1).then_some(("POSITION", position, dashboard.racers as u32, FOLLOWED));
+        let lap = has_laps.then_some(("LAP", done + u32::from(!dashboard.is_finished), total, WHITE));
+        for ((label, count, total, colour), left) in place.into_iter().chain(lap).zip([12.0, 106.0]) {
+            self.backing([left, 12.0], [left + 88.0, 66.0]);
+            self.label(label, [left + 44.0, 24.0], Align::Centre);
+            if total == 0 {
+                self.figure(&count.to_string(), [left + 44.0, 47.0], 32.0, Align::Centre, colour);
+            } else {
+                self.figure(&count.to_string(), [left + 44.0, 47.0], 32.0, Align::Right, colour);
+                self.figure(&format!("/{total}"), [left + 47.0, 51.0], 18.0, Align::Left, DIM);
+            }
+        }
+        if let Some(item) = &dashboard.item {
+            self.canvas.panel(self.at([12.0, 72.0]), self.at([100.0, 94.0]), 7.0 * self.unit, 0x9a45d6);
+            self.figure(&item.to_uppercase(), [56.0, 83.0], 14.0, Align::Centre, WHITE);
+        }
+    }
+
+    fn clock(&mut self, dashboard: &Dashboard) {
+        let has_best = dashboard.best_lap_s > 0.0;
+        self.backing([-140.0, 12.0], [-12.0, if has_best { 86.0 } else { 66.0 }]);
+        let (label, colour) = if dashboard.is_finished { ("FINISHED", FOLLOWED) } else { ("TIME", WHITE) };
+        self.label(label, [-128.0, 24.0], Align::Left);
+        self.figure(&minutes(dashboard.time_s), [-128.0, 47.0], 30.0, Align::Left, colour);
+        if has_best {
+            self.label("BEST", [-128.0, 73.0], Align::Left);
+            self.figure(&minutes(dashboard.best_lap_s), [-24.0, 73.0], 16.0, Align::Right, 0xd3a6ff);
+        }
+    }
+
+    /// The whole track with north up, and a dot for each car.
+    fn map(&mut self, track: &Track, figures: &[Figure]) {
+        self.backing([12.0, -124.0], [152.0, -12.0]);
+        let stations = track.stations();
+        let sampled = stations.iter().step_by(stations.len().div_ceil(300));
+        let end = if track.is_closed() { stations.first() } else { stations.last() };
+        let points: Vec<_> = sampled.chain(end).map(|station| [station.x, station.y]).collect();
+        let [east, north] = [0, 1].map(|axis| extent(points.iter().map(|point| point[axis])).unwrap_or_default());
+        let camera = Camera {
+            target: [east, north].map(|[least, most]| least.midpoint(most)),
+            anchor: self.at([82.0, -68.0]),
+            up: [0.0, 1.0],
+            pixels_per_metre: self.unit * (118.0 / (east[1] - east[0])).min(90.0 / (north[1] - north[0])),
+        };
+        self.canvas.line(points.iter().map(|&point| camera.pixel(point)), 2.5 * self.unit, 0xdfe4ea);
+        self.canvas.disc(camera.pixel(points[points.len() - 1]), 2.8 * self.unit, WHITE);
+        for figure in figures {
+            let radius = if figure.seat == 0 { 4.5 } else { 3.0 } * self.unit;
+            let at = camera.pixel([figure.car.x, figure.car.y]);
+            self.canvas.disc(at, radius + self.unit, INK);
+            self.canvas.disc(at, radius, figure.livery);
+        }
+    }
+
+    /// A dial between the brake and the throttle, over the steering.
+    fn instruments(&mut self, dashboard: &Dashboard, speed: f64) {
+        self.backing([-164.0, -124.0], [-12.0, -12.0]);
+        let on_dial = |share: f64| {
+            let (sine, cosine) = libm::sincos((share - 0.5) * 1.4 * PI);
+            [-88.0 + 42.0 * sine, -70.0 - 42.0 * cosine]
+        };
+        self.gauge(on_dial, [0.0, speed / dashboard.top_speed], FOLLOWED);
+        self.figure(&format!("{:.0}", speed * KPH_PER_MPS), [-88.0, -74.0], 34.0, Align::Centre, WHITE);
+        self.label("km/h", [-88.0, -50.0], Align::Centre);
+        let [steer, throttle, brake] = dashboard.controls;
+        self.gauge(|share| [-149.0, -28.0 - 80.0 * share], [0.0, brake], 0xff4d45);
+        self.gauge(|share| [-27.0, -28.0 - 80.0 * share], [0.0, throttle], 0x45d96b);
+        self.gauge(|share| [-128.0 + 80.0 * share, -28.0], [0.5, 0.5 - 0.5 * steer], 0x5fb4ff);
+        self.canvas.disc(self.at([-88.0 - 40.0 * steer, -28.0]), 4.5 * self.unit, WHITE);
+    }
+
+    /// A groove along a curve, lit from one share of the way to another.
+    fn gauge(&mut self, curve: impl Fn(f64) -> Pixel, lit: [f64; 2], colour: Colour) {
+        for ([from, to], colour) in [([0.0, 1.0], GROOVE), (lit.map(|share| share.clamp(0.0, 1.0)), colour)] {
+            if (to - from).abs() > 0.005 {
+                let points: [_; 33] = std::array::from_fn(|at| self.at(curve(from + (to - from) * at as f64 / 32.0)));
+                self.canvas.line(points, 6.0 * self.unit, colour);
+            }
+        }
+    }
+
+    fn backing(&mut self, from: Pixel, to: Pixel) {
+        self.canvas.panel(self.at(from), self.at(to), 9.0 * self.unit, faded(PANEL, 0.9));
+    }
+
+    fn label(&mut self, text: &str, at: Pixel, align: Align) {
+        self.canvas.text(text, self.at(at), 12.0 * self.unit, align, DIM);
+    }
+
+    fn figure(&mut self, text: &str, at: Pixel, size: f64, align: Align, colour: Colour) {
+        self.canvas.headline(text, self.at(at), size * self.unit, align, colour);
+    }
+
+    fn at(&self, [x, y]: Pixel) -> Pixel {
+        [self.origin[0] + x * self.unit, self.origin[1] + y * self.unit]
+    }
+}
+
+/// Such as `1:07.25`.
+fn minutes(seconds: f64) -> String {
+    let hundredths = (100.0 * seconds).round() as u64;
+    format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
+}
