@@ -25,6 +25,7 @@ mod play;
 mod portrait;
 mod recording;
 mod settings;
+mod shot;
 mod tape;
 mod train;
 mod vec_env;
