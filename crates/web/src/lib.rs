@@ -1,5 +1,6 @@
 //! What every server shares: listening, stopping, and turning away requests that another site caused.
 
+mod connections;
 mod guard;
 
 use std::io::ErrorKind;
@@ -45,6 +46,11 @@ impl Site {
         format!("http://{}/", SocketAddr::new(host, self.address.port()))
     }
 
+    /// Whether only this machine can reach it.
+    pub fn is_loopback(&self) -> bool {
+        self.address.ip().is_loopback()
+    }
+
     /// Answers with `routes` until `stopping` is set. Handlers can ask for a `ConnectInfo<SocketAddr>`.
     pub fn serve(self, routes: Router, stopping: &AtomicBool) -> Result<()> {
         let failed = |error: std::io::Error| Error::failed(format!("the server on {} failed: {error}", self.address));
@@ -52,10 +58,7 @@ impl Site {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         let serving = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            // Small messages, sixty a second, must not wait to be joined up.
-            let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
-            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-            let server = axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>());
+            let (stop, stopped) = tokio::sync::watch::channel(());
             let deadline = async {
                 while !stopping.load(Ordering::Relaxed) {
                     tokio::time::sleep(POLL).await;
@@ -64,7 +67,7 @@ impl Site {
                 tokio::time::sleep(GRACE).await;
             };
             tokio::select! {
-                result = server.with_graceful_shutdown(async { drop(stopped.await) }) => result,
+                () = connections::serve(listener, routes, stopped) => Ok(()),
                 () = deadline => Ok(()),
             }
         };
