@@ -14,6 +14,7 @@ use crate::belief::Belief;
 use crate::cells::{CHANNELS, Cells, LINE, SPEED, difference};
 use crate::circuit::{Circuit, Outline, Placement, place, survey};
 use crate::commitment::Commitment;
+use crate::fit::check_names;
 use crate::head::Head;
 use crate::network::Network;
 use crate::record::Record;
@@ -91,6 +92,19 @@ impl Drivatar {
     /// The names of the Drivatars that it treats as its owner would.
     pub fn friends(&self) -> &[String] {
         &self.friends
+    }
+
+    /// The same driver under another name, and with other friends.
+    #[doc(hidden)]
+    pub fn introduced(self, name: String, friends: Vec<String>) -> Result<Self> {
+        check_names(&name, &friends)?;
+        Ok(Self { name, friends, ..self })
+    }
+
+    /// How many laps it has learnt from.
+    #[doc(hidden)]
+    pub fn laps(&self) -> usize {
+        self.counts[1]
     }
 
     /// The car that it was given, or that was estimated from its laps.

@@ -1,0 +1,7 @@
+mod accounts;
+mod database;
+mod drivatars;
+mod fields;
+mod limits;
+mod pulling;
+mod support;
