@@ -7,6 +7,7 @@ use hairpin_base::{Result, ensure, files, invalid};
 use hairpin_judge::check_writable;
 use serde_json::json;
 
+use super::sharing::{Pull, Push};
 use super::{Output, note};
 use crate::portrait::{self, count, headline, list_left_out};
 use crate::{Drivatar, FitOptions, Lap, LeftOut, Track, names};
@@ -56,6 +57,10 @@ pub enum DrivatarCommand {
         #[command(flatten)]
         view: View,
     },
+    /// Share a Drivatar in your garage, as its next version
+    Push(Push),
+    /// Fetch a field of rivals from your garage, or the Drivatars that you name
+    Pull(Pull),
 }
 
 #[derive(Args)]
@@ -152,6 +157,8 @@ impl DrivatarCommand {
                 let gap_s = ours.circuits[0].lap_time_s - theirs.circuits[0].lap_time_s;
                 Ok(Output::new(text, json!({ "first": ours, "second": theirs, "gap_s": gap_s })))
             }
+            Self::Push(push) => push.run(),
+            Self::Pull(pull) => pull.run(),
         }
     }
 }

@@ -1,14 +1,18 @@
 //! The command line. Results go to stdout, as text or as one JSON object; progress and errors go to stderr.
 
+mod access;
 mod bench;
 mod demo;
 mod drivatar;
 mod eval;
 mod export;
+mod garage;
 mod ladder;
 mod listen;
 mod progress;
 mod record;
+mod serve;
+mod sharing;
 mod track;
 mod train;
 
@@ -46,9 +50,14 @@ enum Command {
     Ladder(ladder::Ladder),
     /// Record laps from Forza, or of a driver in the simulator
     Record(record::Record),
-    /// Fit, update, show or compare models of players
+    /// Fit, update, show, compare or share models of players
     #[command(subcommand)]
     Drivatar(drivatar::DrivatarCommand),
+    /// Host a garage, where players share their Drivatars; its usual port is 7340
+    Serve(serve::Serve),
+    /// Join a garage, and look after your friends and Drivatars there
+    #[command(subcommand)]
+    Garage(garage::GarageCommand),
     /// Inspect, optimise, generate or draw a track
     #[command(subcommand)]
     Track(track::TrackCommand),
@@ -127,6 +136,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Ladder(ladder) => ladder.run(),
         Command::Record(record) => record.run(),
         Command::Drivatar(drivatar) => drivatar.run(),
+        Command::Serve(serve) => serve.run(),
+        Command::Garage(garage) => garage.run(),
         Command::Track(track) => track.run(),
         Command::Export(export) => export.run(),
         Command::Bench(bench) => bench.run(),
