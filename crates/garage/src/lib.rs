@@ -4,6 +4,7 @@
 //! `messages`, whose only text is a [`Name`] or a [`Token`], so neither side can hand the other anything but a word.
 
 mod client;
+mod file;
 mod messages;
 mod name;
 mod server;

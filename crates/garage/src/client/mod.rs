@@ -10,7 +10,6 @@ pub use address::Address;
 pub use folder::{Folder, Rival};
 use hairpin_base::files::MB;
 use hairpin_base::{Context, Error, Result, invalid};
-use hairpin_drivatar::Drivatar;
 pub use keyring::{Key, Keyring};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, StatusCode, header};
@@ -120,7 +119,7 @@ impl Client {
         if crate::sha256(&file) != version.sha256 {
             return Err(Error::failed(format!("`{}` arrived damaged; pull it again", version.reference())));
         }
-        let drivatar = Drivatar::from_bytes(&file).map_err(|error| Error::invalid(printable(&error.to_string())));
+        let drivatar = crate::file::read(&file).map_err(|error| Error::invalid(printable(&error.to_string())));
         let (drivatar, is_friend) = (drivatar.within(version.reference())?, me.friends.contains(player));
         if *player != me.name {
             let friends = is_friend.then(|| me.name.to_string()).into_iter().collect();

@@ -9,7 +9,7 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use hairpin_drivatar::{Drivatar, MAX_FILE_BYTES};
+use hairpin_drivatar::MAX_FILE_BYTES;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
@@ -59,7 +59,7 @@ pub async fn inspect(garage: &Garage, file: Bytes) -> Answer<Upload> {
         // Held here, since the work goes on even if its client hangs up.
         let _inspector = inspector;
         let longest = "x".repeat(Name::LONGEST);
-        let drivatar = Drivatar::from_bytes(&file)?.introduced(longest.clone(), vec![longest])?;
+        let drivatar = crate::file::read(&file)?.introduced(longest.clone(), vec![longest])?;
         drivatar.to_bytes()?;
         Ok(Upload { sha256: crate::sha256(&file), laps: drivatar.laps() as u32, file: file.into() })
     };

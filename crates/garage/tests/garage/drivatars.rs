@@ -84,6 +84,7 @@ fn an_upload_must_be_a_sound_drivatar() {
         (good[..good.len() / 2].to_vec(), "damaged"),
         (not_a_number, "NaN"),
         (file_with(json!({ "name": "\x1b[2J" })), "on one line"),
+        (file_with(json!({ "car": { "name": "\x1b[2J" } })), "control characters"),
         (file_with(json!({ "circuits": [] })), "circuits"),
     ];
     for (file, words) in cases {

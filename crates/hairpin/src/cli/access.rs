@@ -30,21 +30,23 @@ impl Access {
             "HAIRPIN_TOKEN needs HAIRPIN_GARAGE, to say where it is for"
         );
         let garage = self.garage.as_ref().or(set_garage.as_ref());
-        if let Some(set) =
-            set_garage.clone().zip(set_token).filter(|(set, _)| garage == Some(set) && self.account.is_none())
-        {
-            return Ok(set);
+        match (&set_garage, set_token) {
+            (Some(set), Some(token)) if garage == Some(set) && self.account.is_none() => Ok((set.clone(), token)),
+            _ => self.remembered(garage).map(|key| (key.garage, key.token)),
         }
+    }
+
+    fn remembered(&self, garage: Option<&Address>) -> Result<Key> {
         let fits =
             |key: &Key| garage.is_none_or(|it| key.garage == *it) && self.account.iter().all(|it| key.name == *it);
-        let key = Keyring::of_user()?.keys()?.into_iter().find(fits).ok_or_else(|| {
+        Keyring::of_user()?.keys()?.into_iter().find(fits).ok_or_else(|| {
             let called = self.account.as_ref().map(|name| format!(" called `{name}`")).unwrap_or_default();
             let [place, url] = garage.map_or(["a garage".into(), "URL".into()], |it| [it, it].map(Address::to_string));
             invalid!("you have no account{called} in {place}; make one with `hairpin garage join {url} NAME`")
-        })?;
-        Ok((key.garage, key.token))
+        })
     }
 
+    /// Asks the garage whose account it is.
     pub fn enter(&self) -> Result<Visit> {
         let (garage, token) = self.credentials()?;
         let client = Client::new(garage.clone(), Some(token.clone()));
