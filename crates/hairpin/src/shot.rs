@@ -6,23 +6,25 @@ use hairpin_view::{Bodywork, Dashboard, Prop, Shot, Sprite};
 
 /// One race of a batch as it stands, following its player.
 pub fn shot(races: &Races, index: usize) -> Shot<'_> {
-    let (venue, spectacle) = (Race::venue_of(races, index, false).0, Race::spectacle(races, index));
+    let (venue, sights) =
+        (Race::venue_of(races, index, false).0, Race::sights(races, index, false).collect::<Vec<_>>());
     let (track, cars) = (&venue.course.track, Race::cars(races, index, false).collect::<Vec<_>>());
     let mut sprites: Vec<_> = cars.iter().zip(&venue.seats).map(|(state, seat)| sprite(state, seat)).collect();
-    sprites.iter_mut().zip(spectacle.boosting).for_each(|(sprite, is_boosting)| sprite.is_boosting = is_boosting);
+    sprites.iter_mut().zip(&sights).for_each(|(sprite, sight)| sprite.is_boosting = sight.boosted);
 
     let mut props = Vec::new();
     if let Some(arcade) = &venue.arcade {
         props.extend(arcade.wedges.iter().map(|wedge| Prop::Ramp(wedge.span.map(f64::from))));
         props.extend(arcade.branches.iter().map(|way| Prop::ItemBox([way.span[1], way.offset].map(f64::from))));
     }
-    props.extend(spectacle.hazards.iter().map(|place| Prop::Hazard(place.map(f64::from))));
-    props.extend(spectacle.shells.iter().map(|&s| Prop::Shell(s.into())));
+    props.extend(sights.iter().filter_map(|sight| sight.hazard).map(|place| Prop::Hazard(place.map(f64::from))));
+    let shells = sights.iter().filter_map(|sight| sight.shell_m);
+    props.extend(shells.map(|metres| Prop::Shell(Race::start_line(races, index) + f64::from(metres))));
 
     let CarState { tally, controls: [steer, throttle, brake, _], item, .. } = cars[0];
     let dashboard = Dashboard {
         racers: venue.racers().len(),
-        laps: [tally.laps, spectacle.laps],
+        laps: [tally.laps, Race::laps(races, index)],
         is_finished: tally.finished,
         time_s: if tally.finished { tally.race_s.into() } else { tally.time_s - f64::from(tally.race_s) },
         best_lap_s: tally.best_lap_s.into(),

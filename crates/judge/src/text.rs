@@ -175,9 +175,10 @@ pub fn table(rows: &[Row], words: &[usize]) -> String {
     let columns: Vec<_> = filled.map(|column| (column, width(rows, column))).collect();
     let line = |row: &Row| {
         let cell = |&(column, width): &(usize, usize)| {
-            let text = row.get(column).map_or("", String::as_str);
+            // A name from a stranger's file must not be obeyed by the terminal.
+            let text = row.get(column).map_or(String::new(), |text| text.replace(char::is_control, " "));
             let padding = " ".repeat(width - text.chars().count());
-            if words.contains(&column) { format!("{text}{padding}") } else { padding + text }
+            if words.contains(&column) { format!("{text}{padding}") } else { padding + &text }
         };
         columns.iter().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };

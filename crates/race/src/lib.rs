@@ -25,7 +25,6 @@ mod saving;
 mod scenario;
 mod scoring;
 mod sensors;
-mod spectacle;
 mod spectating;
 mod stewards;
 mod timing;

@@ -195,7 +195,7 @@ impl Race {
     }
 }
 
-fn pack_of(races: &Races, index: usize, ended: bool) -> &Pack {
+pub(crate) fn pack_of(races: &Races, index: usize, ended: bool) -> &Pack {
     if ended { races.final_pack(index) } else { &races.packs[index / LANES] }
 }
 

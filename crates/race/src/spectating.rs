@@ -3,6 +3,7 @@
 use hairpin_base::simd::LANES;
 use hairpin_env::World;
 
+use crate::report::pack_of;
 use crate::{Race, Races};
 
 /// What goes on around one car, civilian or not.
@@ -25,9 +26,9 @@ pub struct Sight {
 }
 
 impl Race {
-    /// Each car's sight in one race of a batch, as its last step left it.
-    pub fn sights(races: &Races, index: usize) -> impl Iterator<Item = Sight> {
-        let (pack, lane) = (races.final_pack(index), index % LANES);
+    /// Each car's sight in one race of a batch, beside its state from [`cars`](Self::cars).
+    pub fn sights(races: &Races, index: usize, ended: bool) -> impl Iterator<Item = Sight> {
+        let (pack, lane) = (pack_of(races, index, ended), index % LANES);
         pack.seats(lane).map(move |seat| {
             let (kit, handicap) = (&pack.runners[seat].kit, &pack.runners[seat].handicap);
             let ([dropped, s, offset], [flying, reached]) =
@@ -46,7 +47,12 @@ impl Race {
 
     /// The `s` that one race's laps are counted from.
     pub fn start_line(races: &Races, index: usize) -> f64 {
-        races.final_pack(index).marshal.line[index % LANES].into()
+        races.packs[index / LANES].marshal.line[index % LANES].into()
+    }
+
+    /// Laps to one race's finish, or 0 if it has none.
+    pub fn laps(races: &Races, index: usize) -> u32 {
+        races.packs[index / LANES].marshal.laps[index % LANES] as u32
     }
 
     /// What the player of one race observes.

@@ -13,6 +13,7 @@ use hairpin_base::{Context, Error, Result, invalid};
 pub use keyring::{Key, Keyring};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, StatusCode, header};
+use ureq::tls::TlsConfig;
 use ureq::{Agent, Proxy};
 
 use crate::messages::{Complaint, Joining, Listing};
@@ -39,7 +40,11 @@ pub struct Pulled {
 impl Client {
     /// Only joining needs no `token`.
     pub fn new(garage: Address, token: Option<Token>) -> Self {
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds on any system")]
+        let tls =
+            TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
         let config = Agent::config_builder()
+            .tls_config(tls.build())
             .http_status_as_error(false)
             .max_redirects(0)
             // A proxy could read the token in plain HTTP.

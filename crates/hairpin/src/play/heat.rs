@@ -126,6 +126,6 @@ impl Heat {
     }
 
     fn distance(&self) -> f64 {
-        Race::sights(&self.env.races, 0).next().unwrap_or_default().distance_m
+        Race::sights(&self.env.races, 0, false).next().unwrap_or_default().distance_m
     }
 }

@@ -78,7 +78,7 @@ impl Film {
     /// Follows a step of the batch. The race's `last` step makes a frame, however soon it comes.
     pub fn follow(&mut self, races: &Races, is_last: bool) {
         let (cars, venue) = (Race::cars(races, self.index, true), Race::venue_of(races, self.index, true).0);
-        let cars: Vec<_> = cars.zip(Race::sights(races, self.index)).collect();
+        let cars: Vec<_> = cars.zip(Race::sights(races, self.index, true)).collect();
         self.time = cars[0].0.tally.time_s;
         let racing = |car: usize, time_s: f64| {
             let CarState { civilian, tally, .. } = cars[car].0;

@@ -23,7 +23,7 @@ pub fn of(races: &Races, index: usize, billing: &Billing) -> Scene {
         name: track.name().into(),
         roads: vec![road(track)],
         start: Race::start_line(races, index),
-        laps: venue.laps(&races.world.scenario().rules).unwrap_or(0),
+        laps: Race::laps(races, index),
         line: Table::of(columns, points.map(|((&s, &offset), &speed)| [s, offset, speed])),
         line_s: line.map_or(0.0, |line| line.lap_time()),
         props: props(venue),

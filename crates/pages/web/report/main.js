@@ -141,10 +141,9 @@ function bandSection({ report, figures }, story) {
   const caption = report.band_off
     ? "The same races were run again with the band off. An effect whose interval spans 0 may be chance."
     : "The races were not run again with the band off.";
-  const charts = pulls.map(({ channel, element }) =>
-    figure(`The pull on ${channel}`, "Each group's mean, in the first race.", element),
-  );
-  return make("div", "", figure("What the band did", caption, tableOf(rows, [0])), sideBySide(...charts));
+  const charts =
+    pulls.length > 0 && figure("The pull on each group", "As a mean over its cars, in the first race.", ...pulls);
+  return make("div", "", figure("What the band did", caption, tableOf(rows, [0])), charts);
 }
 
 /** @param {ReportData} data @param {Story | null} story */

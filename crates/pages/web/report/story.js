@@ -11,7 +11,7 @@ import { chart } from "./chart.js";
 
 const POINTS = 300;
 const MOST_LISTED = 200;
-export const WIDE = [1140, 300];
+const WIDE = 1140;
 export const GROUP_COLOURS = ["#55d5ff", "#ff6fb5", "#8fd43a", "#a877ff", "#ff8a2b", "#f2f3f5"];
 
 export class Story {
@@ -64,7 +64,7 @@ export class Story {
           });
           return { name, ys, colour: GROUP_COLOURS[number % GROUP_COLOURS.length] };
         });
-        return { channel, element: this.#overTime({ curves, yLabel, digits: 2 }) };
+        return this.#overTime({ curves, yLabel, digits: 2, size: [WIDE, 170] });
       });
   }
 
@@ -124,7 +124,7 @@ export class Story {
         xLabel: "metres from the line",
         yLabel: "km/h",
         digits: 0,
-        size: WIDE,
+        size: [WIDE, 300],
       }),
     };
   }

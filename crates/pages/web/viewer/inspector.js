@@ -74,7 +74,7 @@ export class Inspector {
     if (groups[car] !== null) {
       return [
         ["Group", groups[car]],
-        ["Lead → target", `${signed(lead(shot))} → ${signed(shot.target)} m`],
+        ["Lead", `${signed(lead(shot))} → ${signed(shot.target)} m`],
         ["Skill", signed(shot.skill, 2)],
         ["Power, grip", `${signed(100 * shot.power)}%, ${signed(100 * shot.grip)}%`],
       ];

@@ -120,7 +120,9 @@ export function paintTargets(stage, { cars }) {
   for (const car of shown.filter((car) => !cars[car].finished && !cars[0].finished)) {
     const s = stage.sOf(cars[0]) + cars[car].target;
     const feet = SIDES.map((side) => road.point(s, road.edge(s, side)));
-    if (Math.abs(s - stage.sOf(cars[followed])) > 250 * road.unit) continue;
+    // It is drawn over everything, so it keeps off the followed car, and out of the far distance.
+    const away = Math.abs(s - stage.sOf(cars[followed]));
+    if (away < 0.7 * scene.cars[followed].size[0] || away > 150 * road.unit) continue;
     painter.stroke([[raised(feet[0], 2 * road.unit), ...feet, raised(feet[1], 2 * road.unit)]], TARGET, 2);
     const who = car === followed ? nameOf(scene, car) : groups[car];
     painter.tag(raised(feet[car % 2], 2 * road.unit), `${who}: target ${signed(cars[car].target)} m`, TARGET);

@@ -48,12 +48,12 @@ export class Camera {
       // The view widens with speed.
       this.focal = side * (1.08 - 0.2 * clamp(car.speed / (14 * length), 0, 1));
       const [forward, , up] = axesOf(heading, slope);
-      this.#place(moved(moved(place, forward, -1.75 * length), up, 0.58 * length), heading, slope - 0.13);
+      this.#place(moved(moved(place, forward, -1.8 * length), up, 0.68 * length), heading, slope - 0.15);
     } else if (this.view === "Bonnet") {
       this.focal = 0.95 * side;
       this.#place(raised(place, 0.24 * length), car.heading, slope - 0.04);
     } else if (this.view === "Overview") {
-      [this.focal, this.clear] = [1.3 * side, 20 * length * this.zoom];
+      [this.focal, this.clear] = [1.3 * side, 16 * length * this.zoom];
       const target = moved(place, axesOf(heading)[0], 0.13 * this.clear);
       this.#place(moved(target, axesOf(heading, -0.95)[0], -this.clear), heading, -0.95);
     } else {

@@ -2,8 +2,7 @@
 
 import { modelOf } from "./models.js";
 import { BIAS, lit, mix, pieceOf } from "./painter.js";
-import { block } from "./scenery.js";
-import { apart, axesOf, clamp, dot, moved, raised, upTo } from "./vector.js";
+import { apart, axesOf, clamp, dot, middleOf, moved, normalOf, raised, upTo } from "./vector.js";
 
 /** @import { Facet, Finish } from "./models.js" */
 /** @import { Painter } from "./painter.js" */
@@ -139,8 +138,16 @@ export function itemsOf(shot, road, start) {
     pieces.push(pieceOf(slick, BIAS.decal * road.unit));
   }
   if (shot.shell) {
-    const base = ring(start + shot.shell, 0, 0.8).map((point) => raised(point, 3 * road.unit));
-    pieces.push(pieceOf(block(base, 0.7 * road.unit, 0x2f8cff), 0));
+    const rim = ring(start + shot.shell, 0, 0.6).map((point) => raised(point, 3 * road.unit));
+    const middle = middleOf(rim);
+    const faces = [0.5, -0.3].flatMap((height) =>
+      rim.map((point, step) => {
+        const polygon = [point, rim[(step + 1) % rim.length], raised(middle, height * road.unit)];
+        const normal = normalOf(polygon, middle);
+        return { polygons: [polygon], normal, colour: lit(height > 0 ? 0x2f8cff : 0xf4f4f4, normal) };
+      }),
+    );
+    pieces.push(pieceOf(faces, 0));
   }
   return pieces;
 }

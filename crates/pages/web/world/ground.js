@@ -37,10 +37,15 @@ function stretches(road, steps) {
 
 /** @param {Road} road @param {Line | null} line @returns {Piece[]} */
 export function groundOf(road, line) {
+  const places = road.outline(STRETCH);
   return stretches(road, STRETCH).flatMap((indices, number) => {
+    const [x, y, z] = places[number];
+    const isBridge = places.some(
+      (place) => z - place[2] > 3 * road.unit && Math.hypot(place[0] - x, place[1] - y) < 28 * road.unit,
+    );
     const verges = SIDES.flatMap((side) => vergeOf(road, indices, side, number));
     const ground = pieceOf([...verges, ...tarmacOf(road, line, indices, number)], BIAS.ground * road.unit);
-    return [ground, ...SIDES.map((side) => wallOf(road, indices, side, number))];
+    return [ground, ...SIDES.map((side) => wallOf(road, indices, side, number, isBridge))];
   });
 }
 
@@ -107,8 +112,8 @@ function tarmacOf(road, line, indices, number) {
   ];
 }
 
-/** @param {Road} road @param {number[]} all @param {number} side @param {number} number */
-function wallOf(road, all, side, number) {
+/** @param {Road} road @param {number[]} all @param {number} side @param {number} number @param {boolean} isBridge */
+function wallOf(road, all, side, number, isBridge) {
   const [indices, { unit }] = [all.slice(0, -1), road];
   const rail = (/** @type {number} */ height) => (/** @type {number} */ index) =>
     raised(road.wall(index, side), height * unit);
@@ -124,7 +129,7 @@ function wallOf(road, all, side, number) {
     });
   /** @type {Face[]} */
   const faces = [
-    { polygons: [band(all, rail(0), rail(1.1))], colour: lit(0xc9ced4, facing) },
+    { polygons: [band(all, rail(isBridge ? -1.6 : 0), rail(1.1))], colour: lit(0xc9ced4, facing) },
     { polygons: [band(all, rail(0.22), rail(0.95))], colour: lit(colour, facing), grain: 0.7 * unit },
     {
       polygons: [...posts, ...[2, 2.9].map((height) => band(indices, rail(height), rail(height + 0.03)))],

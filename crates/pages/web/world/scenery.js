@@ -26,7 +26,7 @@ export function sceneryOf(road, scene) {
 }
 
 /** The walls and the top of a block, on a base. @param {Vec[]} base @param {number} height @param {number} colour @returns {Face[]} */
-export function block(base, height, colour) {
+function block(base, height, colour) {
   const top = base.map((point) => raised(point, height));
   const inside = middleOf([...base, ...top]);
   const walls = base.map((point, index) => [

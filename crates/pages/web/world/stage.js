@@ -70,7 +70,9 @@ export class Stage {
   /** @param {Moment} moment */
   draw({ time, cars, ghost }) {
     const { camera, canvas, painter, road, scene } = this;
-    const [me, [length]] = [cars[this.followed], scene.cars[this.followed].size];
+    const [me, { size }] = [cars[this.followed], scene.cars[this.followed]];
+    // A kart is nearly as wide as it is long, and would fill the picture.
+    const length = Math.max(size[0], 2.1 * size[1]);
     contextOf(canvas, Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (canvas.clientWidth * canvas.clientHeight))));
     [camera.width, camera.height] = [canvas.width, canvas.height];
     // After a jump in time, the camera does not swing round from where it was.
