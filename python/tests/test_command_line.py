@@ -26,6 +26,7 @@ def test_demo_trains_races_and_draws_and_keeps_earlier_demos(tmp_path):
         assert output["race"]["settings"]["director"] == "catch-up"
         assert output["drivatar"]["mean_lap_s"] == pytest.approx(output["drivatar"]["persona_lap_s"], rel=0.01)
         assert (tmp_path / "runs" / folder / "lap.png").read_bytes().startswith(PNG)
+        assert '"replay":"H4sI' in (tmp_path / output["report"]).read_text(encoding="utf-8")
 
 
 def test_eval_prints_what_python_reports_at_the_lowest_simd_level_too():

@@ -124,3 +124,20 @@ def test_each_persona_costs_time_and_stays_clean(style):
 def test_an_option_that_does_not_fit_is_refused(ada, name, message):
     with pytest.raises(ValueError, match=message):
         hairpin.evaluate(name.format(ada))
+
+
+def test_a_beginner_with_no_clean_lap_gets_a_drivatar_that_is_as_slow_but_stays_on_the_road():
+    policy, steps = hairpin.Policy.load("time-trial-gt3"), iter(range(10**9))
+
+    def beginner(observations):
+        # Every 25 seconds it swerves for a second, and then stands on the brake.
+        actions, moment = policy.act(observations) * [1, 0.6], next(steps) % 250
+        return np.full_like(actions, [0.25, 0]) if 200 <= moment < 207 else actions * [1, 0] - [0, 1] if 207 <= moment < 240 else actions
+
+    laps = hairpin.record_laps(beginner, observation=policy.observation, laps=2)
+    drivatar = hairpin.Drivatar.fit(laps, name="ben")
+    alone = hairpin.evaluate(drivatar, races=2, laps=2).to_dict()
+    assert alone["clean_lap_rate"] == 1
+    assert 1.03 * alone["reference_lap_s"] < alone["mean_lap_s"] < min(lap.duration for lap in laps)
+    with pytest.raises(ValueError, match="no lap is fit to learn from"):
+        hairpin.Drivatar.fit([bare(lap) for lap in laps])

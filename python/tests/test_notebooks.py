@@ -40,4 +40,6 @@ def test_a_notebook_runs_and_shows_its_plots(path, tmp_path, monkeypatch):
     for image in images:
         colours = imread(io.BytesIO(base64.b64decode(image)))[..., :3]
         assert np.count_nonzero(np.ptp(colours, axis=-1) > 0.2) > 100, "the axes are grey, so this one is empty"
+    pages = [output.get("data", {}).get("text/html", "") for output in outputs]
+    assert any(page.startswith("<iframe") for page in pages) == (path.stem != "drivatar")
     assert printed in "".join(output.get("text", "") for output in outputs)

@@ -135,6 +135,9 @@ impl DrivatarCommand {
                 let laps;
                 (laps, options.track) = source.read()?;
                 let drivatar = Drivatar::fit(&name, &laps, &options)?;
+                if laps.iter().all(|lap| lap.provenance().spoiled) {
+                    note("warning: no lap was clean, so their mistakes were mended");
+                }
                 saved(&drivatar, drivatar.left_out(), &out)
             }
             Self::Update { drivatar: path, source, out } => {

@@ -9,16 +9,19 @@ use hairpin_race::CarState;
 use hairpin_vehicle::{Car, GRAVITY, TICK, Tyre};
 use serde::Deserialize;
 
-/// Seconds that a held key takes to turn in fully, and that a released one takes to straighten.
-const TURNING_S: [f32; 2] = [0.3, 0.12];
-/// Likewise for a pedal to go down, and to come up.
+/// The lag, in seconds, with which the turn follows the keys. It is the same both ways, so that tapping a key for half
+/// the time asks for half the turn.
+const TURNING_S: f32 = 0.17;
+/// Seconds that a key takes to put a pedal right down, and to let it up.
 const PRESSING_S: [f32; 2] = [0.15, 0.05];
 /// Seconds of brake at rest after which it drives backwards.
 const REVERSING_S: f32 = 0.4;
 /// The steering that is added for a shortfall in yaw, as a share of what would make it up with no slip.
 const YAW_GAIN: f32 = 1.5;
-/// A pedal is eased from this share of the slip at which a tyre's grip peaks, to all but nothing at that.
-const EASING: [f32; 2] = [0.7, 1.3];
+/// A slide is caught from this share of the slip at which a tyre's grip peaks, and wholly at that.
+const CATCHING: [f32; 2] = [0.6, 1.1];
+/// Likewise, a pedal is eased to all but nothing.
+const EASING: [f32; 2] = [0.55, 1.1];
 
 /// What a person is doing with the controls.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -61,8 +64,7 @@ impl Hands {
     pub fn act(&mut self, input: &Input, state: &CarState) -> [f32; 5] {
         let (steer, wanted) = (input.steer.clamp(-1.0, 1.0), [input.throttle, input.brake].map(|x| x.clamp(0.0, 1.0)));
         if input.device == Device::Keys {
-            let is_turning_in = steer * self.turn >= 0.0 && steer != 0.0;
-            self.turn = towards(self.turn, steer, TURNING_S[usize::from(!is_turning_in)]);
+            self.turn += (steer - self.turn) * TICK / TURNING_S;
             for (pedal, wanted) in self.pedals.iter_mut().zip(wanted) {
                 *pedal = towards(*pedal, wanted, PRESSING_S[usize::from(wanted < *pedal)]);
             }
@@ -92,10 +94,17 @@ impl Hands {
         let curvature = self.turn * (most / (forward * forward)).min(libm::tanf(*steering_lock) / wheelbase);
         let understeer = curvature * forward * forward / most * (peak_slip(front_tyre) - 0.5 * peak_slip(rear_tyre));
         let shortfall = (curvature - yaw_rate / forward) * wheelbase;
-        // Beyond their peak the front tyres only scrub. Keeping them within it is also what steers into a slide.
-        let travel = libm::atanf((left + self.car.axle_distances()[0] * yaw_rate) / forward);
-        (libm::atanf(curvature * wheelbase) + understeer * self.turn.abs() + YAW_GAIN * shortfall)
-            .clamp(travel - peak_slip(front_tyre), travel + peak_slip(front_tyre))
+        let angle = libm::atanf(curvature * wheelbase) + understeer * self.turn.abs() + YAW_GAIN * shortfall;
+
+        // Beyond their peak the front tyres only scrub. As the rear ones near theirs, the front ones must stop pulling
+        // the nose round, so they are turned the way that they are going: into the slide.
+        let [to_front, to_rear] = self.car.axle_distances();
+        let [travel, sliding] = [to_front, -to_rear].map(|lever| libm::atanf((left + lever * yaw_rate) / forward));
+        let room = |side: f32| {
+            let usage = -side * sliding / peak_slip(rear_tyre);
+            side * peak_slip(front_tyre) * ((CATCHING[1] - usage) / (CATCHING[1] - CATCHING[0])).clamp(0.0, 1.0)
+        };
+        angle.clamp(travel + room(-1.0), travel + room(1.0))
     }
 
     /// The share of a pedal that is kept as the tyres let go: the rear ones, and under the brake the front ones too.
@@ -133,55 +142,56 @@ mod tests {
 
     /// Ticks that a person takes to react, and between changes of key.
     const REACTION: usize = 12;
-    const KEYSTROKE: usize = 4;
+    const KEYSTROKE: usize = 6;
 
-    /// Drives two laps by keys alone, as a person might: looking a second ahead, and reacting a fifth of a second late.
-    /// It gives the clean laps, and the last lap's time over the reference's.
+    /// Drives two laps of the centre line as a person might: tapping keys for the share of the grip that the road ahead
+    /// needs, and reacting a fifth of a second late. It gives the clean laps, and the last one's time over the reference's.
     fn drive(track: &str, car: &str, device: Device) -> (u32, f64) {
         let options = Options::new().set("track", track).set("car", car).set("laps", 2).set("opponents", "none");
         let (mut heat, track) = (Heat::new("me", &options, 0, &[]).unwrap(), names::track(track).unwrap());
-        let car = names::car(car).unwrap();
-        let line = RacingLine::optimise(&track, &car, 1.2 * f64::from(car.width)).unwrap();
-        let (mut inputs, mut input) = (VecDeque::from([Input::default(); REACTION]), Input::default());
-        for tick in 0..(180.0 * line.lap_time()) as usize {
+        let (car, reference) = (names::car(car).unwrap(), heat.venue().reference().unwrap().lap_time());
+        let (line, limits) = (RacingLine::centre(&track, &car), Limits::of(&car));
+        let (mut inputs, mut input, mut owed) = (VecDeque::from([Input::default(); REACTION]), Input::default(), 0.0);
+        for tick in 0..(240.0 * line.lap_time()) as usize {
             let me = heat.player().unwrap();
             if me.tally.finished {
-                return (me.tally.clean_laps, f64::from(me.tally.last_lap_s) / line.lap_time());
+                return (me.tally.clean_laps, f64::from(me.tally.last_lap_s) / reference);
             }
             let ([east, north, _], s) = (me.velocity.map(f64::from), f64::from(me.s));
-            let (speed, length) = (libm::hypot(east, north), f64::from(car.length));
-            let ahead = (s + (0.9 * speed).max(2.0 * length)) % track.length();
-            let aim = line.xy()[line.s().partition_point(|&s| s < ahead) % line.s().len()];
-            let bearing =
-                libm::atan2(aim[1] - me.xyz[1], aim[0] - me.xyz[0]) - f64::from(me.heading + 0.5 * me.sideslip);
-            let error = libm::sin(bearing) - 0.45 * f64::from(me.yaw_rate);
-            let wanted = [0.0, 0.4, 0.8].map(|seconds| 0.85 * line.speed_at(s + seconds * speed));
-            let wanted = wanted.into_iter().fold(f64::MAX, f64::min);
+            let (speed, (sin, cos)) = (libm::hypot(east, north).max(1.0), libm::sincos(track.at(s).heading));
+            let correction = f64::from(me.offset) + 1.6 * (north * cos - east * sin);
+            let wanted = speed * speed * track.at(s + 0.42 * speed).curvature - correction;
+            let grip = limits.cornering(GRAVITY + car.downforce_factor() * (speed * speed) as f32 / car.mass);
+            let most = f64::from(grip).min(speed * speed * f64::from(car.steering_lock / car.wheelbase));
+            let safe = [0.0, 0.4, 0.8].map(|seconds| 0.88 * line.speed_at(s + seconds * speed));
+            let safe = safe.into_iter().fold(f64::MAX, f64::min);
             if tick % KEYSTROKE == 0 {
-                let steer = f32::from(error > 0.012) - f32::from(error < -0.012);
-                let [throttle, brake] = [speed < wanted, speed > 1.05 * wanted].map(f32::from);
-                input = Input { device, steer, throttle, brake, ..input };
+                owed += (wanted / most).clamp(-1.0, 1.0) as f32;
+                let [throttle, brake] = [speed < safe, speed > 1.08 * safe].map(f32::from);
+                input = Input { device, steer: owed.round(), throttle, brake, ..input };
+                owed -= input.steer;
             }
             inputs.push_back(input);
             heat.tick(&inputs.pop_front().unwrap()).unwrap();
         }
-        (0, f64::MAX)
+        (0, f64::INFINITY)
     }
 
     #[test]
-    fn keys_lap_cleanly_in_every_car_and_cannot_without_smoothing() {
+    fn keys_lap_cleanly_in_every_car_that_a_person_fits_in_and_cannot_without_smoothing() {
         let outings = [
             ("larkhill", "gt3"),
             ("vellano", "gt3"),
+            ("harbour-street", "gt3"),
             ("falcon-ridge", "road"),
             ("vellano", "formula"),
             ("twin-loops", "rally"),
             ("thistle-kart", "kart"),
-            ("atrium", "f1tenth"),
         ];
         let results = [Device::Keys, Device::Wheel].map(|device| outings.map(|(track, car)| drive(track, car, device)));
-        assert!(results[0].iter().all(|&(clean, pace)| clean == 2 && pace < 1.35), "{results:?}");
-        assert!(results[1].iter().filter(|&&(clean, _)| clean == 2).count() <= 2, "{results:?}");
+        println!("clean laps and pace, smoothed and raw: {results:.2?}");
+        assert!(results[0].iter().all(|&(clean, pace)| clean == 2 && pace < 1.5));
+        assert!(results[1].iter().filter(|&&(clean, _)| clean == 2).count() <= 2);
     }
 
     #[test]

@@ -53,8 +53,11 @@ export class Link {
   advance(seconds) {
     const { latest } = this;
     if (!latest) return null;
-    const wanted = latest.time - (latest.phase === "racing" ? LAG_S : 0);
-    const steady = this.#time + (latest.phase === "racing" ? seconds : 0);
+    if (latest.phase !== "racing") {
+      this.#time = latest.time;
+      return latest;
+    }
+    const [wanted, steady] = [latest.time - LAG_S, this.#time + seconds];
     this.#time = clamp(steady + (wanted - steady) * Math.min(1, 6 * seconds), wanted - 2 * LAG_S, latest.time);
     const next = this.#frames.findIndex((frame) => frame.time >= this.#time);
     const [from, to] = [this.#frames[Math.max(0, next - 1)], this.#frames[next]];

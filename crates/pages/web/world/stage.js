@@ -80,7 +80,7 @@ export class Stage {
     [this.#lastTime, this.skids.time] = [time, time];
 
     const moving = cars.flatMap((shot, car) => {
-      const isHidden = shot.absent && car !== this.followed;
+      const isHidden = car === this.followed ? camera.view === "Bonnet" : shot.absent;
       const ground = shot.airborne ? Math.min(shot.z, road.point(this.sOf(shot), 0)[2]) : shot.z;
       return [...(isHidden ? [] : this.bodies[car].pieces(shot, ground)), ...itemsOf(shot, road, scene.start)];
     });
