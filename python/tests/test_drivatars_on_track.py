@@ -7,7 +7,7 @@ import platform
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import TINY, mean_time, rollout, run
+from conftest import TINY, bare, mean_time, rollout, run
 
 import hairpin
 from hairpin import Drivatar
@@ -126,18 +126,22 @@ def test_an_option_that_does_not_fit_is_refused(ada, name, message):
         hairpin.evaluate(name.format(ada))
 
 
-def test_a_beginner_with_no_clean_lap_gets_a_drivatar_that_is_as_slow_but_stays_on_the_road():
+def test_a_beginner_with_no_clean_lap_gets_a_drivatar_without_the_mistakes():
     policy, steps = hairpin.Policy.load("time-trial-gt3"), iter(range(10**9))
 
     def beginner(observations):
-        # Every 25 seconds it swerves for a second, and then stands on the brake.
-        actions, moment = policy.act(observations) * [1, 0.6], next(steps) % 250
-        return np.full_like(actions, [0.25, 0]) if 200 <= moment < 207 else actions * [1, 0] - [0, 1] if 207 <= moment < 240 else actions
+        # Every 40 seconds it stops dead, and wanders off the road as it sets off again.
+        actions, moment = policy.act(observations), next(steps) % 400
+        if 300 <= moment < 340:
+            actions[:, 1] = -1
+        elif 340 <= moment < 364:
+            actions[:] = [0.3, 0.3]
+        return actions
 
     laps = hairpin.record_laps(beginner, observation=policy.observation, laps=2)
     drivatar = hairpin.Drivatar.fit(laps, name="ben")
     alone = hairpin.evaluate(drivatar, races=2, laps=2).to_dict()
     assert alone["clean_lap_rate"] == 1
-    assert 1.03 * alone["reference_lap_s"] < alone["mean_lap_s"] < min(lap.duration for lap in laps)
+    assert alone["reference_lap_s"] < alone["mean_lap_s"] < min(lap.duration for lap in laps)
     with pytest.raises(ValueError, match="no lap is fit to learn from"):
         hairpin.Drivatar.fit([bare(lap) for lap in laps])

@@ -37,7 +37,9 @@ def bean(tmp_path):
     """A circuit of 20 seconds, with turns both ways."""
     angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
     radius = 68 + 20 * np.cos(2 * angles)
-    hairpin.Track.from_arrays(radius[:, None] * np.c_[np.cos(angles), np.sin(angles)], width=18).save(tmp_path / "bean.csv")
+    hairpin.Track.from_arrays(radius[:, None] * np.c_[np.cos(angles), np.sin(angles)], width=18).save(
+        tmp_path / "bean.csv"
+    )
     return tmp_path / "bean.csv"
 
 
@@ -61,7 +63,10 @@ def test_a_person_laps_by_keys_makes_a_drivatar_races_it_and_opens_the_report(co
         cockpit.shows("finished")
         cockpit.press("Race my Drivatar")
         cockpit.shows("racing")
-        assert [(car["name"], car["mind"]) for car in cockpit.scene["cars"]] == [(HOSTILE, "person"), (HOSTILE, "script")]
+        assert [(car["name"], car["mind"]) for car in cockpit.scene["cars"]] == [
+            (HOSTILE, "person"),
+            (HOSTILE, "script"),
+        ]
         expect(cockpit.page.locator(".runner .name")).to_have_text([f"{HOSTILE} (1)", f"{HOSTILE} (2)"])
         cockpit.drive(lambda: cockpit.car()["distance"] > 100)
         assert cockpit.frame["ghost"]["distance"] > 0
@@ -162,7 +167,12 @@ def test_a_wheel_is_set_up_once_and_goes_to_the_car_as_it_is(context, tmp_path):
 
 
 def test_other_sites_are_turned_away_from_the_page_and_the_socket(tmp_path):
-    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "a" * 22 + "=="}
+    upgrade = {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "a" * 22 + "==",
+    }
     with serving("play", cwd=tmp_path) as (_, url):
         address = urlsplit(url)
 

@@ -80,7 +80,9 @@ def test_a_replay_is_the_first_race_of_its_report_at_any_thread_count(report, tm
     footage = stored(report.replay, tmp_path)["footage"]
     for car in (car for car in report.classification if car["race"] == 0):
         last = {name: column(footage["cars"][car["seat"]], name)[-1] for name in ("position", "lap_began", "best_lap")}
-        assert last == pytest.approx({"position": car["position"], "lap_began": car["time_s"], "best_lap": car["best_lap_s"]}, abs=1e-3)
+        assert last == pytest.approx(
+            {"position": car["position"], "lap_began": car["time_s"], "best_lap": car["best_lap_s"]}, abs=1e-3
+        )
     logged = [(row["time_s"], row["kind"], row["car"]) for row in report.incidents if row["race"] == 0]
     assert [(event["time_s"], event["kind"], event["car"]) for event in footage["events"]] == logged != []
     alone = hairpin.evaluate("racer-gt3", opponents="roles", num_cars=16, races=1, laps=3, threads=1, band_off=False)
@@ -121,7 +123,11 @@ def test_a_bad_replay_is_refused_with_its_cause(spoil, cause, tmp_path):
 
 
 def test_a_torn_or_foreign_file_is_refused_and_an_unpacked_one_is_read(tmp_path):
-    for contents, cause in [(FIXTURE.read_bytes()[:-100], "cut short"), (b"", "not a replay"), (b"x,y", "not a replay")]:
+    for contents, cause in [
+        (FIXTURE.read_bytes()[:-100], "cut short"),
+        (b"", "not a replay"),
+        (b"x,y", "not a replay"),
+    ]:
         (tmp_path / "a.replay").write_bytes(contents)
         done = run("watch", tmp_path / "a.replay", "--out", tmp_path / "a.html")
         assert (done.returncode, cause in done.stderr, (tmp_path / "a.html").exists()) == (2, True, False)
@@ -155,7 +161,10 @@ def test_the_viewer_follows_any_car_and_shows_its_controls_senses_verdicts_and_t
     expect(page.locator(".position b")).to_have_text(f"{now['position']:.0f}")
     expect(page.locator(".dash")).to_have_css("--throttle", f"{now['throttle']:.2f}")
     expect(page.locator(".side")).to_contain_text(f"{abs(now['target']):.0f} m")
-    pictures = [page.get_by_label("Camera").select_option(view) and painted(page).tobytes() for view in ("Overview", "Bonnet", "Trackside")]
+    pictures = [
+        page.get_by_label("Camera").select_option(view) and painted(page).tobytes()
+        for view in ("Overview", "Bonnet", "Trackside")
+    ]
     assert len(set(pictures)) == 3
 
     contact = next(event for event in footage["events"] if event["kind"] == "rear_end")
@@ -171,7 +180,13 @@ def test_a_report_has_its_figures_charts_incidents_band_and_replay(page, tmp_pat
     page.goto((tmp_path / "report.html").as_uri())
     low, high = summary["intervals"]["mean_position"]
     expect(page.locator(".tile").nth(1)).to_have_text(f"Position{summary['mean_position']:.2f}{low:.2f} to {high:.2f}")
-    for title in "Positions", "Gaps", "Each group against its target", "Speed against the reference", "The pull on each group":
+    for title in (
+        "Positions",
+        "Gaps",
+        "Each group against its target",
+        "Speed against the reference",
+        "The pull on each group",
+    ):
         curve = page.locator("section", has=page.get_by_role("heading", name=title, exact=True)).locator(".curve").first
         assert curve.get_attribute("d").count("L") > 50
     expect(page.locator("section", has_text="What the band did")).to_contain_text("band's effect")
@@ -187,7 +202,13 @@ def test_a_report_has_its_figures_charts_incidents_band_and_replay(page, tmp_pat
         {"track": "raven-pass", "car": "rally"},
         {"track": "atrium", "car": "f1tenth", "opponents": "line"},
         {"track": ["twin-loops", "vellano"], "car": "formula", "opponents": "arcade", "traffic": 3, "start": "random"},
-        {"track": "thistle-kart", "car": "kart", "opponents": "catch-up", "step_s": 2, "observation": ["sophy", "rays"]},
+        {
+            "track": "thistle-kart",
+            "car": "kart",
+            "opponents": "catch-up",
+            "step_s": 2,
+            "observation": ["sophy", "rays"],
+        },
         {"max_episode_s": 0.1},
     ],
     ids=["stage", "model", "arcade", "parked", "instant"],

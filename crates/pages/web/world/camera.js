@@ -1,6 +1,6 @@
 // Where the race is seen from.
 
-import { apart, axesOf, clamp, dot, moved, raised } from "./vector.js";
+import { apart, axesOf, clamp, moved, raised } from "./vector.js";
 
 /** @import { Road } from "./road.js" */
 
@@ -68,8 +68,16 @@ export class Camera {
 
   /** A point as metres to the right, up and ahead. @param {Vec} point @returns {Vec} */
   see(point) {
-    const away = moved(point, this.eye, -1);
-    return [-dot(away, this.axes[1]), dot(away, this.axes[2]), dot(away, this.axes[0])];
+    // Every corner of every face comes through here, so it is spelt out.
+    const { eye, axes } = this;
+    const x = point[0] - eye[0];
+    const y = point[1] - eye[1];
+    const z = point[2] - eye[2];
+    return [
+      -(x * axes[1][0] + y * axes[1][1]),
+      x * axes[2][0] + y * axes[2][1] + z * axes[2][2],
+      x * axes[0][0] + y * axes[0][1] + z * axes[0][2],
+    ];
   }
 
   /** A point's pixel, and its depth. It means nothing if that is under `near`. @param {Vec} point @returns {Vec} */

@@ -47,11 +47,7 @@ export class Stage {
       (event) => {
         if (camera.view !== "Overview") return;
         event.preventDefault();
-        camera.zoom = clamp(
-          camera.zoom * 1.0015 ** event.deltaY,
-          0.3,
-          Math.max(1, road.length / 25 / scene.cars[0].size[0]),
-        );
+        camera.zoom = clamp(camera.zoom * 1.0015 ** event.deltaY, 0.4, 8);
       },
       { passive: false },
     );
