@@ -37,9 +37,8 @@ def bean(tmp_path):
     """A circuit of 20 seconds, with turns both ways."""
     angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
     radius = 68 + 20 * np.cos(2 * angles)
-    hairpin.Track.from_arrays(radius[:, None] * np.c_[np.cos(angles), np.sin(angles)], width=18).save(
-        tmp_path / "bean.csv"
-    )
+    centre = radius[:, None] * np.c_[np.cos(angles), np.sin(angles)]
+    hairpin.Track.from_arrays(centre, width=18, name="bean").save(tmp_path / "bean.csv")
     return tmp_path / "bean.csv"
 
 
@@ -63,11 +62,12 @@ def test_a_person_laps_by_keys_makes_a_drivatar_races_it_and_opens_the_report(co
         cockpit.shows("finished")
         cockpit.press("Race my Drivatar")
         cockpit.shows("racing")
+        twin = f"{HOSTILE} (Drivatar)"
         assert [(car["name"], car["mind"]) for car in cockpit.scene["cars"]] == [
             (HOSTILE, "person"),
-            (HOSTILE, "script"),
+            (twin, "script"),
         ]
-        expect(cockpit.page.locator(".runner .name")).to_have_text([f"{HOSTILE} (1)", f"{HOSTILE} (2)"])
+        expect(cockpit.page.locator(".runner .name")).to_have_text([HOSTILE, twin])
         cockpit.drive(lambda: cockpit.car()["distance"] > 100)
         assert cockpit.frame["ghost"]["distance"] > 0
         cockpit.drive(lambda: cockpit.car()["finished"])
@@ -93,7 +93,10 @@ def test_a_person_laps_by_keys_makes_a_drivatar_races_it_and_opens_the_report(co
     with serving("play", "--opponents", "me.drivatar", cwd=tmp_path) as (_, url):
         cockpit = Cockpit(context, url)
         assert cockpit.scene["name"] == "bean"
-        assert [(car["name"], car["car"]) for car in cockpit.scene["cars"]] == [("me", "road")] * 2
+        assert [(car["name"], car["car"]) for car in cockpit.scene["cars"]] == [
+            ("me", "road"),
+            ("me (Drivatar)", "road"),
+        ]
         cockpit.page.close()
 
 

@@ -112,6 +112,7 @@ fn entrant(races: &Races, venue: &Venue, index: usize, billing: &Billing) -> Ent
         None => "traffic".into(),
         Some(name) if mind == Mind::Person => name.clone(),
         Some(name) if short_name(name) == "line" => format!("line {:.2}", seat.skills.pace),
+        Some(name) if billing.has_person && short_name(name) == billing.drivers[0] => short_name(name) + " (Drivatar)",
         Some(name) => short_name(name),
     };
     let (car, rival) = (&seat.entry.car, index.checked_sub(1).filter(|_| !seat.civilian));
