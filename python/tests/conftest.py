@@ -18,6 +18,14 @@ MIDDLING = "line:skill=0.7,apex=0.5,consistency=0.8"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests against other libraries, in heavy/")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if collection_path.name == "heavy" and not config.getoption("--all") else None
+
+
 def run(*arguments, **options):
     return subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
 

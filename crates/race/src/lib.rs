@@ -18,6 +18,7 @@ mod pack;
 mod pilots;
 mod place;
 mod race;
+mod recovery;
 mod report;
 mod rewind;
 mod rules;

@@ -196,7 +196,7 @@ fn spread_traffic(venue: &Venue, [pole, field]: [f64; 2], random: &mut Stream, s
     }
 }
 
-fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, [s, offset]: [f64; 2], speed: f64) {
+pub fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, [s, offset]: [f64; 2], speed: f64) {
     let (course, chassis) = (&*venue.course, &venue.seats[seat].entry.chassis);
     let station = course.track.at(s);
     let heading = station.heading.rem_euclid(std::f64::consts::TAU) as f32;
@@ -210,7 +210,7 @@ fn put_down(runner: &mut Runner, lane: usize, venue: &Venue, seat: usize, [s, of
 }
 
 /// Finds one lane's place and ground. The kernel works on every lane, so it runs on a copy, and only this one is kept.
-fn find_footing(runner: &mut Runner, lane: usize, chassis: &Chassis, courses: &Courses, level: Level) {
+pub fn find_footing(runner: &mut Runner, lane: usize, chassis: &Chassis, courses: &Courses, level: Level) {
     let (mut place, mut ground) = (runner.place, runner.ground);
     dispatch!(level, simd => locate(simd, courses, chassis, &runner.body, &mut place, &mut ground));
     runner.place.copy_lane(&place, lane);

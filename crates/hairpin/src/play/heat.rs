@@ -19,6 +19,8 @@ use crate::{Options, VecEnv};
 
 /// Ticks between a lap's samples.
 const SAMPLE_TICKS: u32 = 3;
+/// Car lengths a second below which a car can be put back on the road.
+const STRANDED: f32 = 3.0;
 /// A person may take as long as an environment allows.
 const DAY_S: f64 = 86_400.0;
 
@@ -114,6 +116,16 @@ impl Heat {
             let mut report = hairpin_judge::report(self.meeting.take(&self.env), None, settings);
             report.replay = Some(self.replay());
             self.report = Some(report);
+        }
+        Ok(())
+    }
+
+    /// Puts the player back on the road, unless the car is going so fast that the key was pressed by mistake.
+    pub fn recover(&mut self) -> Result<()> {
+        let (CarState { velocity: [east, north, _], .. }, car) = (self.player()?, &self.venue().seats[0].entry.car);
+        if libm::hypotf(east, north) < STRANDED * car.length {
+            self.hands = Hands::new(car);
+            Race::recover(&mut self.env.races, 0);
         }
         Ok(())
     }

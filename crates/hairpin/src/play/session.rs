@@ -29,6 +29,8 @@ const COUNTDOWNS: [u32; 2] = [3 * TICKS_PER_SECOND, 3 * TICKS_PER_SECOND / 2];
 const COOL_DOWN: u32 = 3 * TICKS_PER_SECOND;
 /// After that the rest of the field is brought home at this many times real time.
 const HURRY: u32 = 200;
+/// After the last race, the page has this long to be told how it ended.
+const FAREWELL: Duration = Duration::from_millis(500);
 /// A race that is left after fewer seconds than this is not worth a replay.
 const SHORTEST_REPLAY_S: f64 = 10.0;
 /// The latest events go with every frame, so that a page that skips frames misses none.
@@ -41,6 +43,8 @@ pub enum Order {
     Drive(Input),
     Start,
     Pause,
+    /// Put the player back on the road.
+    Recover,
     /// Line up the next race.
     Again,
     /// Fit a Drivatar, and start a race against it.
@@ -135,6 +139,9 @@ impl Session {
             }
             self.publish();
         }
+        if self.races_left == Some(0) {
+            std::thread::sleep(FAREWELL);
+        }
         self.close_race();
         self.logbook.flush()
     }
@@ -148,6 +155,7 @@ impl Session {
             (Order::Pause, Phase::Countdown | Phase::Racing) if !is_home => {
                 (self.phase, self.input) = (Phase::Paused, Input::default());
             }
+            (Order::Recover, Phase::Racing) if !is_home => self.attempt(|session| session.heat.recover()),
             (Order::Again, _) => self.attempt(|session| session.line_up(session.options.clone(), session.begun)),
             (Order::Drivatar, _) => self.attempt(Self::race_drivatar),
             _ => {}
@@ -205,10 +213,10 @@ impl Session {
     fn line_up(&mut self, mut options: Options, turn: usize) -> Result<()> {
         options.supplied.workshop = self.heat.env.workshop.clone();
         let (track, seed) = (&self.tracks[turn % self.tracks.len()], self.seed.wrapping_add(self.begun as u64));
-        let heat = Heat::new(&self.logbook.name, &options.clone().set("track", track), seed, self.logbook.laps())?;
+        let heat = Heat::new(&self.logbook.name, &options.set("track", track), seed, self.logbook.laps())?;
         self.notice = None;
         self.close_race();
-        (self.heat, self.options, self.begun, self.phase) = (heat, options, turn + 1, Phase::Ready);
+        (self.heat, self.begun, self.phase) = (heat, turn + 1, Phase::Ready);
         self.present();
         Ok(())
     }
@@ -248,6 +256,7 @@ impl Session {
             "events": events[events.len().saturating_sub(EVENTS_SHOWN)..],
             "recorded": self.logbook.laps_in(&self.heat.venue().seats[0].entry.car).count(),
             "notice": self.notice,
+            "over": self.races_left == Some(0),
         });
         frame.to_string()
     }
