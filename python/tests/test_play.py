@@ -79,6 +79,9 @@ def test_a_person_laps_by_keys_makes_a_drivatar_races_it_and_opens_the_report(co
             cockpit.page.get_by_role("link", name="Replay and report").click()
         expect(opened.value.get_by_role("heading", level=1)).to_have_text(HOSTILE)
         expect(opened.value.locator(".viewer .runner")).to_have_count(2)
+        cockpit.press("Race again")
+        cockpit.shows("ready")
+        assert len(cockpit.scene["cars"]) == 1
         cockpit.page.close()
         process.send_signal(signal.SIGINT)
         summary = json.loads(process.communicate()[0])
@@ -137,6 +140,29 @@ def test_a_lap_is_on_the_disk_before_the_race_is_over(context, bean, tmp_path):
         cockpit.page.close()
         process.kill()
     assert len(hairpin.read_laps(tmp_path / "laps")) == 1
+
+
+def test_a_stranded_player_is_told_so_and_put_back_and_the_last_race_ends_on_its_results(context, tmp_path):
+    hairpin.Track.from_arrays(np.c_[np.arange(0, 121, 3), np.zeros(41)], closed=False).save(tmp_path / "strip.csv")
+    with serving("play", "--track", "strip.csv", "--opponents", "none", "--races", 1, cwd=tmp_path) as (process, url):
+        cockpit = Cockpit(context, url)
+        cockpit.press("Start")
+        expect(cockpit.page.locator(".advice")).to_contain_text("Stuck?")
+        cockpit.until(
+            lambda: cockpit.car()["y"] > 5,
+            lambda: cockpit.hold("ArrowLeft", *["ArrowUp"] * (cockpit.car()["speed"] < 4)),
+        )
+        cockpit.hold("r")
+        left = cockpit.car()
+        cockpit.until(lambda: abs(cockpit.car()["y"]) < 0.01, seconds=30)
+        back = cockpit.car()
+        assert (np.cos(back["heading"]), back["speed"], back["spoiled"]) == pytest.approx((1, 0, 1), abs=0.1)
+        assert back["distance"] == pytest.approx(left["distance"], abs=2)
+
+        cockpit.hold("ArrowUp")
+        assert process.wait(timeout=120) == 0
+        cockpit.page.wait_for_timeout(300)
+        expect(cockpit.page.locator(".sheet")).to_contain_text("That was the last race")
 
 
 def test_a_gamepad_starts_the_race_and_drives(context, tmp_path):

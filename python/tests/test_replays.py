@@ -156,6 +156,10 @@ def test_the_viewer_follows_any_car_and_shows_its_controls_senses_verdicts_and_t
     assert (painted(page) != plain).any()
 
     page.locator(".runner").nth(9).click()
+    page.get_by_role("button", name="Line", exact=True).click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".clock")).to_contain_text("1:45.0 /")
+    page.keyboard.press("ArrowLeft")
     now = {name: column(footage["cars"][9], name)[1000] for name in ("speed", "position", "throttle", "target")}
     expect(page.locator(".speed")).to_have_text(f"{3.6 * now['speed']:.0f}")
     expect(page.locator(".position b")).to_have_text(f"{now['position']:.0f}")

@@ -23,6 +23,7 @@ const STAGE: &[&str] = web![
     "world/camera.js",
     "world/painter.js",
     "world/road.js",
+    "world/crossings.js",
     "world/sky.js",
     "world/ground.js",
     "world/scenery.js",
@@ -38,8 +39,14 @@ const STAGE: &[&str] = web![
 const VIEWER: &[&str] = web!["viewer/replay.js", "viewer/senses.js", "viewer/inspector.js", "viewer/viewer.js"];
 const WATCH: &[&str] = web!["viewer/main.js"];
 const REPORT: &[&str] = web!["report/chart.js", "report/story.js", "report/main.js"];
-const COCKPIT: &[&str] =
-    web!["cockpit/wheel.js", "cockpit/controls.js", "cockpit/link.js", "cockpit/cards.js", "cockpit/main.js"];
+const COCKPIT: &[&str] = web![
+    "cockpit/wheel.js",
+    "cockpit/controls.js",
+    "cockpit/link.js",
+    "cockpit/cards.js",
+    "cockpit/advice.js",
+    "cockpit/main.js"
+];
 
 /// The kinds of page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

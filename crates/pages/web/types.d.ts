@@ -96,6 +96,8 @@ interface Standing {
   /** The player's laps in this car. */
   recorded: number;
   notice: string | null;
+  /** Whether the last race has been run, so that the server is about to stop. */
+  over: boolean;
 }
 
 interface Input {

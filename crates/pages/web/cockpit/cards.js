@@ -11,6 +11,7 @@ const KEYS = [
   ["← →", "Steer. W A S D work too"],
   ["Space", "Use an item, or try a trick"],
   ["C L G", "Camera, racing line and ghost"],
+  ["R", "Back on the road, when stranded"],
   ["P", "Pause"],
 ];
 
@@ -29,7 +30,7 @@ export function billOf(scene, length) {
   const rivals = scene.cars.filter((entrant) => entrant.mind !== "civilian").length - 1;
   const distance = length < 1000 ? `${length.toFixed(0)} m` : `${(length / 1000).toFixed(1)} km`;
   const parts = [
-    `${count(scene.laps, "lap")} of ${distance}`,
+    `${scene.roads[0].closed ? count(scene.laps, "lap") : "A stage"} of ${distance}`,
     scene.cars[0].car,
     rivals ? count(rivals, "rival") : "time trial",
     scene.director,

@@ -2,7 +2,7 @@
 
 import { readings, Wirings, wired } from "./wheel.js";
 
-/** @typedef {"go" | "confirm" | "pause" | "camera" | "line" | "ghost" | "again"} Command */
+/** @typedef {"go" | "confirm" | "pause" | "camera" | "line" | "ghost" | "again" | "recover"} Command */
 
 /** Keys go by their places, so WASD is the same four on any layout. */
 const DRIVING = {
@@ -23,9 +23,10 @@ const COMMAND_KEYS = {
   g: "ghost",
   r: "again",
 };
-/** The standard gamepad's A, Y and Start, and its triggers. @type {[number, Command][]} */
+/** The standard gamepad's A, X, Y and Start, and its triggers. @type {[number, Command][]} */
 const COMMAND_BUTTONS = [
   [0, "confirm"],
+  [2, "recover"],
   [3, "camera"],
   [9, "pause"],
 ];

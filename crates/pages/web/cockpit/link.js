@@ -38,13 +38,14 @@ export class Link {
     const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
     socket.addEventListener("message", (event) => this.#receive(JSON.parse(event.data)));
     socket.addEventListener("close", ({ code }) => {
+      if (this.latest?.over) return;
       this.state = code === REPLACED ? "replaced" : "lost";
       if (this.state === "lost") setTimeout(() => this.connect(), RETRY_MS);
     });
     this.#socket = socket;
   }
 
-  /** @param {"drive" | "start" | "pause" | "again" | "drivatar"} order @param {Input} [input] */
+  /** @param {"drive" | "start" | "pause" | "recover" | "again" | "drivatar"} order @param {Input} [input] */
   send(order, input) {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify({ order, ...input }));
   }

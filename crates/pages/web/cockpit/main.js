@@ -6,6 +6,7 @@ import { Hud } from "../hud/hud.js";
 import { Camera } from "../world/camera.js";
 import { Stage } from "../world/stage.js";
 import { upTo } from "../world/vector.js";
+import { Advice } from "./advice.js";
 import { billOf, card, choices, keyGuide, results, wheelCard } from "./cards.js";
 import { Controls } from "./controls.js";
 import { Link } from "./link.js";
@@ -23,6 +24,7 @@ class Cockpit {
   /** @type {string} */
   #file = pageData().file;
   #camera = new Camera();
+  #advice = new Advice();
   /** @type {Hud | null} */
   #hud = null;
   /** The frame from which the next skid marks run. @type {Frame | null} */
@@ -46,6 +48,7 @@ class Cockpit {
   #overlay = make("div", "overlay");
   #lights = make("div", "lights panel", ...upTo(LIGHTS).map(() => make("i")));
   #notice = make("p", "notice panel");
+  #hint = make("p", "advice panel");
   #tools = {
     camera: button("", () => this.#camera.nextView()),
     line: toggle("Line", true, (isOn) => {
@@ -60,7 +63,7 @@ class Cockpit {
   #toolbar = make("div", "tools", ...Object.values(this.#tools));
 
   constructor() {
-    document.body.append(this.#screen, this.#toolbar, this.#lights, this.#overlay, this.#notice);
+    document.body.append(this.#screen, this.#toolbar, this.#lights, this.#overlay, this.#notice, this.#hint);
     setInterval(() => this.#drive(), SEND_MS);
     document.addEventListener("visibilitychange", () => this.#link.send("pause"));
     addEventListener("blur", () => this.#controls.device === "keys" && this.#link.send("pause"));
@@ -98,6 +101,7 @@ class Cockpit {
     if (command === "camera" || command === "line" || command === "ghost") this.#tools[command].click();
     else if (this.#steps) command === "confirm" && this.#nextStep();
     else if (command === "pause") this.#link.send(phase === "paused" ? "start" : "pause");
+    else if (command === "recover" || (command === "again" && phase === "racing")) this.#link.send("recover");
     else if (command === "again") (phase === "paused" || phase === "finished") && this.#link.send("again");
     else this.#link.send(phase === "finished" && command === "confirm" ? "again" : "start");
   }
@@ -182,7 +186,9 @@ class Cockpit {
         title,
         `${scene.name} · ${billOf(scene, road.length)}`,
         results(scene, frame.cars),
-        choices(drivatar("primary"), button("Race again", again), report),
+        frame.over
+          ? make("p", "", "That was the last race.")
+          : choices(drivatar("primary"), button("Race again", again), report),
         saved,
       );
     }
@@ -226,6 +232,7 @@ class Cockpit {
 
     write(this.#tools.camera, this.#camera.view);
     write(this.#notice, frame?.notice ?? "");
+    write(this.#hint, hud && frame ? this.#advice.of(hud.stage, frame, this.#controls.device) : "");
     this.#lights.hidden = frame?.phase !== "countdown";
     for (const [light, element] of [...this.#lights.children].entries()) {
       element.classList.toggle("on", (frame?.countdown ?? 0) < 0.5 * (LIGHTS - light) + 0.2);

@@ -57,9 +57,10 @@ function tableOf(rows, words) {
 /** @param {ReportData} data @param {Story | null} story */
 function heading({ report, finishes, written }, story) {
   const { settings, tracks } = report;
+  const [isStage, isOne] = [tracks.length === 1 && story?.replay.scene.roads[0].closed === false, report.races === 1];
   const facts = [
     count(report.races, "race"),
-    count(Number(settings.laps), "lap"),
+    isStage ? "a stage" : count(Number(settings.laps), "lap"),
     tracks.length === 1 ? tracks[0].track : count(tracks.length, "track"),
     story?.replay.scene.cars[0].car,
     finishes.length > 1 ? count(finishes.length, "car") : "alone",
@@ -67,12 +68,23 @@ function heading({ report, finishes, written }, story) {
   ];
   const tiles = Object.entries(HEADLINES[Number(finishes.length > 1)]).map(([key, label]) => {
     const [value, interval] = written[key];
+    // One race has an outcome, and nothing to estimate.
+    /** @type {Record<string, string | undefined>} */
+    const outcomes = {
+      win_rate: finishes[0] ? "Yes" : "No",
+      finish_rate: finishes.includes(1) ? "Yes" : "No",
+      mean_position: `P${Number(value)}`,
+    };
     return make(
       "div",
       "tile",
-      make("span", "", label),
-      make("b", "", value),
-      make("small", "", interval || "no interval"),
+      make(
+        "span",
+        "",
+        isStage ? label.replace("Flying lap", "Time").replace("laps", "runs").replace("lap", "run") : label,
+      ),
+      make("b", "", (isOne && outcomes[key]) || value),
+      !isOne && make("small", "", interval || "no interval"),
     );
   });
   const best = report.best_lap_s === null ? "No lap was completed" : `The best lap was ${clock(report.best_lap_s)}`;
@@ -86,7 +98,7 @@ function heading({ report, finishes, written }, story) {
     make(
       "p",
       "caption",
-      `Under each figure is its 95% interval. ${best}, and the reference is ${clock(report.reference_lap_s)}.`,
+      `${isOne ? "" : "Under each figure is its 95% interval. "}${best}, and the reference is ${clock(report.reference_lap_s)}.`,
     ),
   );
 }

@@ -99,6 +99,11 @@ export class Viewer {
     this.element = make("div", "viewer", make("div", "screen", this.hud.element), bar);
     this.element.tabIndex = 0;
     this.element.addEventListener("keydown", (event) => this.#press(event));
+    // After a click, the keys are the viewer's again.
+    this.element.addEventListener("click", ({ detail, target }) => {
+      if (detail > 0 && target instanceof Element && !target.closest("select"))
+        this.element.focus({ preventScroll: true });
+    });
     stage.canvas.addEventListener("click", () => this.play(!this.#isPlaying));
     stage.canvas.addEventListener("wheel", () => this.#redraw(), { passive: true });
     new ResizeObserver(() => this.#redraw()).observe(stage.canvas);

@@ -5,6 +5,7 @@ import { SIDES } from "./road.js";
 import { LAND } from "./sky.js";
 import { axesOf, moved, raised, scatter, upTo } from "./vector.js";
 
+/** @import { Crossings } from "./crossings.js" */
 /** @import { Line, Road } from "./road.js" */
 
 /** Steps in a piece. Each reaches one further, over its neighbour, so that no seam shows. */
@@ -27,30 +28,50 @@ function band(indices, first, second) {
   return [...indices.map(first), ...indices.toReversed().map(second)];
 }
 
-/** The sections of each piece. @param {Road} road @param {number} steps */
+/** The sections of each piece. A stage has an apron at each end. @param {Road} road @param {number} steps */
 function stretches(road, steps) {
-  return upTo(Math.ceil(road.intervals / steps)).map((piece) => {
-    const last = Math.min((piece + 1) * steps, road.intervals) + 1;
-    return upTo(last + 1 - piece * steps).map((step) => piece * steps + step);
+  const apron = road.closed ? 0 : 2 * STRETCH;
+  return upTo(Math.ceil((road.intervals + 2 * apron) / steps)).map((piece) => {
+    const first = piece * steps - apron;
+    const last = Math.min(first + steps, road.intervals + apron) + 1;
+    return upTo(last + 1 - first).map((step) => first + step);
   });
 }
 
-/** @param {Road} road @param {Line | null} line @returns {Piece[]} */
-export function groundOf(road, line) {
+/** @param {Crossings} crossings @param {Line | null} line @returns {Piece[]} */
+export function groundOf(crossings, line) {
+  const { road } = crossings;
   const places = road.outline(STRETCH);
   return stretches(road, STRETCH).flatMap((indices, number) => {
-    const [x, y, z] = places[number];
+    const [x, y, z] = road.across(indices[0], 0);
     const isBridge = places.some(
       (place) => z - place[2] > 3 * road.unit && Math.hypot(place[0] - x, place[1] - y) < 28 * road.unit,
     );
-    const verges = SIDES.flatMap((side) => vergeOf(road, indices, side, number));
+    const verges = SIDES.flatMap((side) => vergeOf(crossings, indices, side, number));
     const ground = pieceOf([...verges, ...tarmacOf(road, line, indices, number)], BIAS.ground * road.unit);
-    return [ground, ...SIDES.map((side) => wallOf(road, indices, side, number, isBridge))];
+    // A wall stops short of another stretch's tarmac.
+    const walls = SIDES.flatMap((side) =>
+      runsOf(indices, (index) => crossings.room(index, side) === Infinity).map((run) =>
+        wallOf(road, run, side, number, isBridge),
+      ),
+    );
+    return [ground, ...walls];
   });
 }
 
-/** @param {Road} road @param {number[]} indices @param {number} side @param {number} number @returns {Face[]} */
-function vergeOf(road, indices, side, number) {
+/** The unbroken runs of three sections or more that pass a test. @param {number[]} indices @param {(index: number) => boolean} passes */
+function runsOf(indices, passes) {
+  const firsts = indices.filter((index, place) => passes(index) && (place === 0 || !passes(index - 1)));
+  const runs = firsts.map((first) => {
+    const end = indices.find((index) => index > first && !passes(index)) ?? Infinity;
+    return indices.filter((index) => index >= first && index < end);
+  });
+  return runs.filter((run) => run.length > 2);
+}
+
+/** @param {Crossings} crossings @param {number[]} indices @param {number} side @param {number} number @returns {Face[]} */
+function vergeOf(crossings, indices, side, number) {
+  const { road } = crossings;
   const [steps, runoff] = [indices.slice(0, -1), (/** @type {number} */ index) => road.at("runoff", index, side)];
   const changes = steps.filter((index, place) => place === 0 || runoff(index) !== runoff(index - 1));
   /** @type {Face[]} */
@@ -59,13 +80,15 @@ function vergeOf(road, indices, side, number) {
       band(
         indices.slice(first - indices[0]),
         (at) => road.beyond(at, side, -0.3 * road.unit),
-        (at) => road.wall(at, side),
+        (at) => road.beyond(at, side, Math.min(road.at("wall", at, side), crossings.room(at, side))),
       ),
     ],
     colour: (RUNOFFS[runoff(first)] ?? RUNOFFS[2])[number % 2],
   }));
   for (const [stripe, colour] of [KERB, PAINT].entries()) {
-    const kerbed = steps.filter((index) => index % 2 === stripe && road.at("kerb", index, side) > 0);
+    const kerbed = steps.filter(
+      (index) => (index & 1) === stripe && road.at("kerb", index, side) > 0 && crossings.room(index, side) > 0,
+    );
     const polygons = kerbed.map((index) =>
       band(
         [index, index + 1],

@@ -46,8 +46,8 @@ export class Painter {
     this.unit = unit;
   }
 
-  /** Draws those of the pieces that are in view. @param {Piece[][]} lists */
-  paint(...lists) {
+  /** Draws those of the pieces that are in view. @param {Piece[][]} lists @param {(centre: Vec) => number} hiding More bias. */
+  paint(lists, hiding) {
     const { camera } = this;
     const [across, down] = [camera.width, camera.height].map((side) => side / 2 / camera.focal);
     const [wide, tall] = [Math.hypot(1, across), Math.hypot(1, down)];
@@ -58,7 +58,8 @@ export class Painter {
         const isNear = depth > -radius && depth - radius < 2 * camera.clear + FURTHEST * this.unit;
         const isFramed =
           Math.abs(right) < across * depth + wide * radius && Math.abs(up) < down * depth + tall * radius;
-        if (isNear && isFramed && radius * camera.focal > depth) queue.push({ piece, depth, turn: depth + piece.bias });
+        if (isNear && isFramed && radius * camera.focal > depth)
+          queue.push({ piece, depth, turn: depth + piece.bias + hiding(piece.centre) });
       }
     }
     for (const { piece, depth } of queue.sort((a, b) => b.turn - a.turn)) {

@@ -52,7 +52,13 @@ export class Road {
   across(index, offset) {
     const at = this.wrap(index);
     const [cos, sin] = [Math.cos(this.heading[at]), Math.sin(this.heading[at])];
-    return [this.x[at] - offset * sin, this.y[at] + offset * cos, this.z[at] + offset * this.tilt[at]];
+    // Past its ends, a stage goes straight on.
+    const past = this.closed ? 0 : (index - at) * this.step;
+    return [
+      this.x[at] + past * cos - offset * sin,
+      this.y[at] + past * sin + offset * cos,
+      this.z[at] + offset * this.tilt[at],
+    ];
   }
 
   /** The point so many metres beyond an edge. @param {number} index @param {number} side @param {number} metres */

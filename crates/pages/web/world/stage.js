@@ -4,6 +4,7 @@ import { contextOf, make } from "../common/dom.js";
 import { css, livery, nameOf } from "../common/words.js";
 import { Camera } from "./camera.js";
 import { Body, itemsOf } from "./cars.js";
+import { Crossings } from "./crossings.js";
 import { groundOf, landOf } from "./ground.js";
 import { arrowsOf, Skids } from "./marks.js";
 import { Painter } from "./painter.js";
@@ -28,17 +29,18 @@ export class Stage {
   /** @param {Scene} scene */
   constructor(scene, camera = new Camera()) {
     const roads = scene.roads.map((road) => new Road(road));
-    const [road] = roads;
+    const [[road], crossings] = [roads, roads.map((each) => new Crossings(each))];
     this.scene = scene;
     this.camera = camera;
     this.road = road;
+    this.crossings = crossings[0];
     this.line = new Line(scene.line, road);
     this.skids = new Skids(road.unit);
     this.painter = new Painter(contextOf(this.canvas), camera, road.unit);
     this.bodies = scene.cars.map((entrant, car) => new Body(entrant, livery(scene, car)));
     this.phantom = new Body(scene.cars[0], 0x9fe4ff);
     this.fixtures = [
-      ...roads.flatMap((each) => [...landOf(each), ...groundOf(each, each === road ? this.line : null)]),
+      ...crossings.flatMap((each) => [...landOf(each.road), ...groundOf(each, each.road === road ? this.line : null)]),
       ...sceneryOf(road, scene),
       gantryAt(road, road.closed ? scene.start : road.length),
     ];
@@ -86,7 +88,9 @@ export class Stage {
     }
     const arrows = this.showsLine ? arrowsOf(this.line, this.sOf(me), me.speed) : [];
     paintBackdrop(painter, camera.eye[2] - me.z);
-    painter.paint(this.fixtures, this.skids.pieces, arrows, moving);
+    painter.paint([this.fixtures, this.skids.pieces, arrows, moving], (centre) =>
+      this.crossings.hiding(centre, camera.eye),
+    );
     this.#name(cars, length);
   }
 
