@@ -8,7 +8,8 @@ from typing import Any
 from hairpin import _core
 from hairpin._arrays import PathLike, path_of
 from hairpin._evaluation import Rows
-from hairpin._options import Driver, Options, unseen
+from hairpin._options import Driver, Objects, Options, unseen
+from hairpin._ray import cluster_at
 from hairpin.errors import InputError
 
 
@@ -42,18 +43,30 @@ class Ladder:
         return repr(self._core)
 
 
-def ladder(drivers: Sequence[Driver] | Mapping[str, Driver], **options: Any) -> Ladder:
+def ladder(
+    drivers: Sequence[Driver] | Mapping[str, Driver],
+    *,
+    ray: str | None = None,
+    workers: int | None = None,
+    **options: Any,
+) -> Ladder:
     """Race each of 2 to 32 drivers against each other, and rate them. A dict gives them names.
 
     ``options`` are an environment's, with ``seed`` and ``races``: those of each pairing, half from each grid order.
+    With ``ray``, the address of a Ray cluster, so many ``workers`` there share the races.
     """
     if isinstance(drivers, str | bytes) or not isinstance(drivers, Sequence | Mapping):
         raise InputError(f"drivers must be a list or a dict of drivers, not {type(drivers).__name__}")
-    changes = Options(unseen(options))
+    objects = Objects()
+    changes = Options(unseen(options), objects)
     if isinstance(drivers, Mapping):
         entries = [(path_of(label), changes.name(driver)) for label, driver in drivers.items()]
     else:
         entries = [(name, name) for name in map(changes.name, drivers)]
+    with cluster_at(ray, workers, objects) as cluster:
+        if cluster is not None:
+            tournament, job = _core.Tournament.share(entries, changes.core, cluster.workers)
+            return Ladder(tournament.gather(cluster.run(*job)))
     tournament = _core.Tournament(entries, changes.core)
     while (result := tournament.step()) is None:
         pass

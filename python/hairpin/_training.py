@@ -1,12 +1,14 @@
 """Training a policy."""
 
+import contextlib
 import tempfile
 from typing import Any
 
 from hairpin import _core
 from hairpin._arrays import PathLike, path_of
-from hairpin._options import Options, unseen
+from hairpin._options import Objects, Options, unseen
 from hairpin._policy import Policy
+from hairpin._ray import cluster_at
 from hairpin.errors import InputError
 
 
@@ -16,6 +18,8 @@ def train(
     out: PathLike | None = None,
     resume: bool = False,
     progress: bool = True,
+    ray: str | None = None,
+    workers: int | None = None,
     **options: Any,
 ) -> Policy:
     """Train a policy from a config's name or TOML file.
@@ -26,11 +30,13 @@ def train(
 
     ``options`` change the config (``minutes=3``, ``seed=0``, ``ppo={"epochs": 4}``) or its environment
     (``track=``, ``car=``, ``reward=`` and the rest).
+
+    With ``ray``, the address of a Ray cluster, so many ``workers`` there drive the environments for the learner here.
     """
-    changes = Options({**unseen(options), "resume": bool(resume)}).core
-    if out is not None:
-        return Policy(_core.train(path_of(config), path_of(out), changes, bool(progress)))
-    if resume:
+    if resume and out is None:
         raise InputError("resume needs the run's folder as `out`")
-    with tempfile.TemporaryDirectory() as folder:
-        return Policy(_core.train(path_of(config), folder, changes, bool(progress)))
+    objects = Objects()
+    changes = Options({**unseen(options), "resume": bool(resume)}, objects).core
+    place = tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(path_of(out))
+    with place as folder, cluster_at(ray, workers, objects) as cluster:
+        return Policy(_core.train(path_of(config), folder, changes, bool(progress), cluster))

@@ -26,6 +26,9 @@ pub fn evaluate(driver: &str, options: &Options) -> Result<Report> {
     evaluation.run(env)
 }
 
+/// The results of each run, and the replay if there is one.
+pub type Harvest = (Vec<Results>, Option<Replay>);
+
 /// An evaluation under way: a run of its races, and perhaps a second with the band off.
 pub struct Evaluation {
     /// The run that is under way.
@@ -80,26 +83,37 @@ impl Evaluation {
 
     /// Closes a run whose races are over. It lines up the next, or gives the report if that was the last.
     pub fn close_run(&mut self, env: &mut VecEnv) -> Result<Option<Report>> {
-        self.runs.push(self.meeting.take(env));
-        self.replay = self.replay.take().or(self.meeting.film.take().map(Film::develop));
-        if let Some(scenario) = self.band_off.take() {
-            return self.meeting.again(env, scenario, None).map(|()| None);
-        }
-        let mut runs = self.runs.drain(..);
-        Ok(runs.next().map(|results| {
-            let mut report = hairpin_judge::report(results, runs.next(), self.settings.clone());
-            report.replay = self.replay.take();
-            report
-        }))
+        Ok(self.next_run(env)?.map(|harvest| self.report(harvest)))
     }
 
     /// Runs all the races of a seated driver.
     pub fn run(mut self, mut env: VecEnv) -> Result<Report> {
+        self.harvest(&mut env).map(|harvest| self.report(harvest))
+    }
+
+    /// Likewise, but gives the bare results.
+    pub(crate) fn harvest(&mut self, env: &mut VecEnv) -> Result<Harvest> {
         loop {
-            while !self.meeting.step(&mut env)? {}
-            if let Some(report) = self.close_run(&mut env)? {
-                return Ok(report);
+            while !self.meeting.step(env)? {}
+            if let Some(harvest) = self.next_run(env)? {
+                return Ok(harvest);
             }
+        }
+    }
+
+    pub(crate) fn report(&self, (runs, replay): Harvest) -> Report {
+        let mut runs = runs.into_iter();
+        let mut report = hairpin_judge::report(runs.next().unwrap_or_default(), runs.next(), self.settings.clone());
+        report.replay = replay;
+        report
+    }
+
+    fn next_run(&mut self, env: &mut VecEnv) -> Result<Option<Harvest>> {
+        self.runs.push(self.meeting.take(env));
+        self.replay = self.replay.take().or(self.meeting.film.take().map(Film::develop));
+        match self.band_off.take() {
+            Some(scenario) => self.meeting.again(env, scenario, None).map(|()| None),
+            None => Ok(Some((std::mem::take(&mut self.runs), self.replay.take()))),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Rating drivers by a round robin of races between two.
 
+use std::ops::Range;
+
 use hairpin_base::settings::check_range;
 use hairpin_base::{Result, ensure};
 use hairpin_judge::{Ladder, Results};
@@ -37,13 +39,13 @@ pub fn ladder(drivers: &[impl AsRef<str>], options: &Options) -> Result<Ladder> 
 
 /// A ladder under way.
 pub struct Tournament {
-    meeting: Meeting,
+    pub(crate) meeting: Meeting,
     env: VecEnv,
     supplied: Supplied,
     entrants: Vec<Entrant>,
     /// Who is on pole and who is behind, in each set of races. The two swap seats as well as places, so whatever
     /// luck a seat has goes to each in turn.
-    legs: Vec<[usize; 2]>,
+    pub(crate) legs: Vec<[usize; 2]>,
     results: Vec<Results>,
     settings: Value,
 }
@@ -95,6 +97,26 @@ impl Tournament {
 
     /// Steps the races, and gives the ladder once all are over.
     pub fn step(&mut self) -> Result<Option<Ladder>> {
+        Ok(self.advance()?.map(|results| self.rank(&results)))
+    }
+
+    /// Runs only some of the legs, and gives their bare results.
+    pub(crate) fn harvest(mut self, legs: Range<usize>) -> Result<Vec<Results>> {
+        self.legs = self.legs[legs].to_vec();
+        self.begin_leg()?;
+        loop {
+            if let Some(results) = self.advance()? {
+                return Ok(results);
+            }
+        }
+    }
+
+    pub(crate) fn rank(&self, results: &[Results]) -> Ladder {
+        let labels: Vec<_> = self.entrants.iter().map(|entrant| entrant.label.clone()).collect();
+        hairpin_judge::rank(&labels, results, self.settings.clone())
+    }
+
+    fn advance(&mut self) -> Result<Option<Vec<Results>>> {
         if !self.meeting.step(&mut self.env)? {
             return Ok(None);
         }
@@ -102,8 +124,7 @@ impl Tournament {
         if self.results.len() < self.legs.len() {
             return self.begin_leg().map(|()| None);
         }
-        let labels: Vec<_> = self.entrants.iter().map(|entrant| entrant.label.clone()).collect();
-        Ok(Some(hairpin_judge::rank(&labels, &self.results, self.settings.clone())))
+        Ok(Some(std::mem::take(&mut self.results)))
     }
 
     fn begin_leg(&mut self) -> Result<()> {

@@ -16,11 +16,13 @@
 //! Tracks, cars, drivers and settings have the same names here, in Python, in TOML and on the command line.
 
 mod cli;
+mod contest;
 mod evaluate;
 mod ladder;
 mod meeting;
 mod names;
 mod options;
+mod parcel;
 mod play;
 mod portrait;
 mod recording;
@@ -64,13 +66,16 @@ pub mod internal {
     pub use hairpin_base::files::write;
     pub use hairpin_env::Autoreset;
     pub use hairpin_env::driver::Actor;
+    pub use hairpin_learn::Courier;
     pub use hairpin_line::reference_margin;
     pub use hairpin_race::OBSERVATION_BOUND;
     pub use hairpin_vehicle::TICKS_PER_SECOND;
 
     pub use crate::cli::{ProgressBar, main};
+    pub use crate::contest::{Shared, run_portion};
     pub use crate::evaluate::Evaluation;
     pub use crate::ladder::Tournament;
     pub use crate::portrait::{describe, draw};
     pub use crate::recording::Recording;
+    pub use crate::train::{Cluster, Worker, train_on};
 }

@@ -1,6 +1,7 @@
 //! Running a set of seeded races to their ends. Evaluations and ladders are both made of these.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use hairpin_base::random::Stream;
 use hairpin_base::threads::Threads;
@@ -28,7 +29,8 @@ pub struct Meeting {
     seed: u64,
     /// Whether cars start at rest wherever they are. A rolling start in a corner can be lost before it begins.
     standing: bool,
-    /// How many races have been lined up.
+    /// The numbers of the races that are run here, and that of the next to be lined up.
+    pub share: Range<usize>,
     begun: usize,
     /// The race that is under way in each place.
     racing: Vec<Option<usize>>,
@@ -61,7 +63,8 @@ impl Meeting {
         // A caller's own code is promised a row for each race, whatever the threads.
         let is_called = player.is_none() || options.supplied.actors.values().any(|actor| actor.interface().is_none());
         let room = Threads::new(settings.threads)?.count() * (CARS_PER_THREAD / cars).next_multiple_of(8);
-        let places = if is_called { races } else { races.min(room) };
+        let share = options.share.clone().unwrap_or(0..races);
+        let places = if is_called { share.len() } else { share.len().min(room) };
         let mut env = VecEnv::new(places, settings, options.supplied.clone(), player)?;
         // A stage is timed from its start, so a rolling start part of the way along would mean nothing.
         let has_stage = env.races.world.scenario().venues.iter().any(|venue| !venue.course.track.is_closed());
@@ -80,7 +83,7 @@ impl Meeting {
         let standing = env.settings.start == StartKind::Grid || !options.values.contains_key("start");
         let idle = Array2::zeros((places, env.interface().actions.len()));
         let (scorer, racing) = (Scorer::new(programme), vec![None; places]);
-        let mut meeting = Self { scorer, seed, standing, begun: 0, racing, idle, film: None };
+        let mut meeting = Self { scorer, seed, standing, share, begun: 0, racing, idle, film: None };
         meeting.line_up(&mut env).map(|()| (meeting, env))
     }
 
@@ -93,9 +96,14 @@ impl Meeting {
         own
     }
 
+    /// The name of the driver in each seat.
+    pub fn drivers(&self) -> &[String] {
+        &self.scorer.programme.drivers
+    }
+
     /// Puts the first races at their starts.
     pub fn line_up(&mut self, env: &mut VecEnv) -> Result<()> {
-        self.begun = 0;
+        self.begun = self.share.start;
         self.begin(env, (0..env.num_envs()).collect())?;
         if self.film.is_some() {
             self.start_filming(env, false);
@@ -105,8 +113,7 @@ impl Meeting {
 
     /// Films the first race, which must be at its start.
     pub fn start_filming(&mut self, env: &VecEnv, has_person: bool) {
-        let billing =
-            Billing { drivers: &self.scorer.programme.drivers, director: env.settings.director(), has_person };
+        let billing = Billing { drivers: self.drivers(), director: env.settings.director(), has_person };
         self.film = Some(Film::new(&env.races, 0, &billing));
     }
 
@@ -137,7 +144,7 @@ impl Meeting {
         }
         ended.iter().for_each(|&place| self.scorer.close(&env.races, place));
         ended.iter().for_each(|&place| self.racing[place] = None);
-        self.begin(env, ended).map(|()| self.scorer.is_done())
+        self.begin(env, ended).map(|()| self.scorer.count() == self.share.len())
     }
 
     /// Hands over the results.
@@ -156,7 +163,7 @@ impl Meeting {
 
     /// Starts the next races in some free `places`. The seed is hashed, so that seeds 0 and 1 share no race.
     fn begin(&mut self, env: &mut VecEnv, places: Vec<usize>) -> Result<()> {
-        let starts: Vec<_> = places.into_iter().zip(self.begun..self.scorer.programme.races).collect();
+        let starts: Vec<_> = places.into_iter().zip(self.begun..self.share.end).collect();
         if starts.is_empty() {
             return Ok(());
         }

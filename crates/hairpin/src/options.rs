@@ -1,6 +1,7 @@
 //! Settings by name, with any objects that they refer to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use hairpin_base::{Result, ensure, invalid, settings};
@@ -28,6 +29,8 @@ pub struct Options {
     pub(crate) supplied: Supplied,
     /// Those of the supplied drivers that are policies, for training to start from.
     pub(crate) policies: BTreeMap<String, Policy>,
+    /// The races of a meeting that are this process's to run, if not all.
+    pub(crate) share: Option<Range<usize>>,
 }
 
 /// Tracks and drivers that were given as objects, under the names that stand for them in the settings.

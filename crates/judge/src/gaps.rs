@@ -40,10 +40,13 @@ pub struct GapTrace {
 }
 
 /// The sum of many races' traces. It is kept in whole millimetres, so the order in which races end cannot change it.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct GapTotals {
     races: Vec<usize>,
     sums: Vec<Vec<[i64; 2]>>,
+    /// Each group's name and seats, and whether a director sets their targets.
+    groups: Vec<(String, Vec<usize>)>,
+    has_director: bool,
 }
 
 impl GapTrace {
@@ -72,32 +75,45 @@ impl GapTrace {
 
 impl GapTotals {
     pub fn add(&mut self, trace: &GapTrace) {
+        let millimetres =
+            |gaps: &Vec<[f64; 2]>| gaps.iter().map(|gap| gap.map(|metres| (1000.0 * metres).round() as i64)).collect();
+        self.join(&Self {
+            races: vec![1; trace.marks.len()],
+            sums: trace.marks.iter().map(millimetres).collect(),
+            ..Self::default()
+        });
+    }
+
+    /// Adds the totals of other races.
+    pub fn join(&mut self, other: &Self) {
         self.races.resize(PARTS + 1, 0);
         self.sums.resize(PARTS + 1, Vec::new());
-        for ((gaps, sums), races) in trace.marks.iter().zip(&mut self.sums).zip(&mut self.races) {
-            *races += 1;
-            sums.resize(gaps.len(), [0; 2]);
-            for (sum, metres) in sums.as_flattened_mut().iter_mut().zip(gaps.as_flattened()) {
-                *sum += (1000.0 * metres).round() as i64;
-            }
+        self.races.iter_mut().zip(&other.races).for_each(|(races, more)| *races += more);
+        for (sums, more) in self.sums.iter_mut().zip(&other.sums) {
+            sums.resize(sums.len().max(more.len()), [0; 2]);
+            sums.as_flattened_mut().iter_mut().zip(more.as_flattened()).for_each(|(sum, more)| *sum += more);
         }
     }
 
-    /// The means for the field at a venue, if there are opponents.
-    pub fn means(&self, venue: &Venue) -> Option<Gaps> {
-        let mut groups: Vec<(&str, Vec<usize>)> = Vec::new();
+    /// Takes its groups from the field at a venue.
+    pub fn grouped(mut self, venue: &Venue) -> Self {
         for seat in 1..venue.racers().len() {
             let name = venue.director.as_ref().map_or("field", |director| director.group(seat - 1));
-            match groups.iter_mut().find(|(known, _)| *known == name) {
+            match self.groups.iter_mut().find(|(known, _)| known == name) {
                 Some((_, seats)) => seats.push(seat),
-                None => groups.push((name, vec![seat])),
+                None => self.groups.push((name.into(), vec![seat])),
             }
         }
-        let groups = groups.into_iter().map(|(name, seats)| GroupGap {
-            group: name.into(),
+        Self { has_director: venue.director.is_some(), ..self }
+    }
+
+    /// Each group's means, if there are opponents.
+    pub fn means(&self) -> Option<Gaps> {
+        let groups = self.groups.iter().map(|(name, seats)| GroupGap {
+            group: name.clone(),
             cars: seats.len(),
-            lead_m: self.mean(&seats, 0),
-            target_m: venue.director.is_some().then(|| self.mean(&seats, 1)),
+            lead_m: self.mean(seats, 0),
+            target_m: self.has_director.then(|| self.mean(seats, 1)),
         });
         let share = (0..=PARTS).map(|mark| mark as f64 / PARTS as f64).collect();
         (groups.len() > 0).then(|| Gaps { share, races: self.races.clone(), groups: groups.collect() })

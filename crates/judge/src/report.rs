@@ -80,7 +80,7 @@ pub fn report(results: Results, band_off: Option<Results>, settings: serde_json:
         tracks: by_track(&races),
         band_off: band_off
             .map(|off| BandOff { summary: summarise(&off.races), differences: differences(&races, &off.races) }),
-        gaps,
+        gaps: gaps.means(),
         unlogged_incidents,
         version: env!("CARGO_PKG_VERSION").into(),
         settings,

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use hairpin_race::Races;
+use serde::{Deserialize, Serialize};
 
 use crate::gaps::GapTotals;
 use crate::watch::Watch;
-use crate::{CarResult, Gaps, Incident, RaceResult};
+use crate::{CarResult, Incident, RaceResult};
 
 /// The most incidents in a log. Each race has an even share, so the log does not depend on the order of running.
 const MAX_INCIDENTS: usize = 1_000_000;
@@ -27,15 +28,33 @@ pub struct Programme {
 }
 
 /// All that is kept of some races, in the races' order.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Results {
     pub(crate) races: Vec<RaceResult>,
     pub(crate) classification: Vec<CarResult>,
     pub(crate) incidents: Vec<Incident>,
     pub(crate) unlogged_incidents: u64,
-    pub(crate) gaps: Option<Gaps>,
+    pub(crate) gaps: GapTotals,
     /// The fingerprint of each venue's track.
     pub(crate) fingerprints: Vec<u64>,
+}
+
+impl Results {
+    /// Adds those of the races that come next.
+    pub fn join(&mut self, later: Self) {
+        self.races.extend(later.races);
+        self.classification.extend(later.classification);
+        self.incidents.extend(later.incidents);
+        self.unlogged_incidents += later.unlogged_incidents;
+        self.gaps.join(&later.gaps);
+    }
+
+    /// Calls the driver in each seat by another name.
+    pub fn rename(&mut self, drivers: &[String]) {
+        for car in self.classification.iter_mut().filter(|car| car.seat < drivers.len()) {
+            car.driver.clone_from(&drivers[car.seat]);
+        }
+    }
 }
 
 /// Watches the races that are under way in a batch, and keeps the results of those that are over.
@@ -80,9 +99,9 @@ impl Scorer {
         }
     }
 
-    /// Whether every race is over.
-    pub fn is_done(&self) -> bool {
-        self.over.len() == self.programme.races
+    /// How many races are over.
+    pub fn count(&self) -> usize {
+        self.over.len()
     }
 
     /// Hands over the results so far, and begins afresh.
@@ -91,7 +110,7 @@ impl Scorer {
         let venues = &races.world.scenario().venues;
         let fingerprints = venues.iter().map(|venue| venue.course.track.fingerprint()).collect();
         let mut results =
-            Results { unlogged_incidents, gaps: gaps.means(&venues[0]), fingerprints, ..Results::default() };
+            Results { unlogged_incidents, gaps: gaps.grouped(&venues[0]), fingerprints, ..Results::default() };
         for (result, classification, incidents) in over.into_values() {
             results.races.push(result);
             results.classification.extend(classification);

@@ -11,9 +11,10 @@ use hairpin_policy::{Layer, Parts, Policy, Scaling};
 use rand_distr::{Distribution, StandardNormal};
 use serde::{Deserialize, Serialize};
 
-use crate::NetSettings;
 use crate::network::{Matrix, Network, matrix, random_layers};
 use crate::normaliser::Normaliser;
+use crate::product::Grid;
+use crate::{NetSettings, Processor};
 
 /// The least and the most log spread of an action.
 const LOG_NOISE: [f32; 2] = [-5.0, 0.0];
@@ -31,6 +32,8 @@ pub struct Origin<'a> {
     pub policy: Option<&'a Policy>,
     /// Fixes the weights that are random.
     pub seed: u64,
+    /// Where its networks are to be.
+    pub processor: &'a Processor,
 }
 
 pub struct Actor {
@@ -76,7 +79,7 @@ impl Actor {
             last.bias.extend(bias);
         }
         let state = ActorState { interface, net, inputs, inherited: origin.policy.is_some(), updates: 0 };
-        Ok(Self { network: Network::new(layers), state })
+        Ok(Self { network: Network::new(layers, origin.processor), state })
     }
 
     /// How many numbers it observes.
@@ -130,6 +133,20 @@ impl Actor {
         self.state = state;
         Ok(())
     }
+}
+
+/// Rows of observations, as a network takes them.
+pub fn scaled<'a>(scaling: &Scaling, observations: impl ExactSizeIterator<Item = &'a [f32]>) -> Grid {
+    let mut grid = Grid::zeros(observations.len(), scaling.mean.len());
+    for (row, observation) in observations.enumerate() {
+        grid.row_mut(row).iter_mut().zip(scaling.apply(observation)).for_each(|(to, from)| *to = from);
+    }
+    grid
+}
+
+/// The log density of each row's action, less the constant, from how many spreads its entries lie from their means.
+pub fn log_density(draws: Matrix, log_noise: Matrix) -> Matrix {
+    -(draws.clone() * draws * 0.5 + log_noise).sum_dim(1)
 }
 
 /// The same driver for an interface with more features, which it ignores until it learns better.

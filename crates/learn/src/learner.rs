@@ -4,12 +4,22 @@ use hairpin_base::random::Stream;
 use hairpin_base::tensors::Tensors;
 use hairpin_base::{Error, Result};
 use hairpin_policy::Policy;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Arena;
+use crate::{Arena, Experience};
 
 /// Numbers for the log, named as in TensorBoard.
 pub type Figures = Vec<(String, f64)>;
+
+/// How a round is driven.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    /// Steps of each environment.
+    pub steps: usize,
+    /// The correlation of an environment's noise from one step to the next.
+    pub persistence: f32,
+}
 
 /// An algorithm, with all that it has learnt.
 pub trait Learner {
@@ -18,6 +28,12 @@ pub trait Learner {
 
     /// Drives and learns for a round of well under a second, `share` of the way through a run.
     fn iterate(&mut self, arena: &mut dyn Arena, share: f64, random: &Stream) -> Result<Figures>;
+
+    /// How workers are to drive its rounds.
+    fn plan(&self) -> Plan;
+
+    /// Learns for a round from what they drove, in environments like the arena's.
+    fn digest(&mut self, experience: Experience, arena: &dyn Arena, share: f64, random: &Stream) -> Result<Figures>;
 
     /// The driver that it has learnt so far.
     fn policy(&self) -> Result<Policy>;

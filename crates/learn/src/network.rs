@@ -1,33 +1,30 @@
 //! A multi-layer perceptron that learns: its gradients, and its Adam optimiser.
 //!
-//! burn holds the weights, differentiates the loss and steps the optimiser. The layers in between go through the fused
-//! products of [`Grid`], which a test holds to burn's own. Each thread takes the gradient of its own share of a batch.
+//! burn holds the weights, differentiates the loss and steps the optimiser. On the CPU the layers in between go through the
+//! fused products of [`Grid`], which a test holds to burn's own. Each thread takes the gradient of its own share of a batch.
 
 use burn::optim::{Adam, AdamConfig, AdamState, AdaptiveMomentumState, Optimizer};
-use burn::tensor::{Device, Tensor, TensorData};
+use burn::tensor::Tensor;
 use hairpin_base::Result;
 use hairpin_base::random::Stream;
 use hairpin_base::tensors::Tensors;
 use hairpin_policy::Layer;
 use rand_distr::{Distribution, StandardNormal};
 
+use crate::Processor;
 use crate::layers::{Gradient, Layers};
 use crate::product::Grid;
 
-/// It is added to every gradient. Without it a dead unit's moments would decay into subnormal numbers, which are slow.
-const TRACE: f32 = 1e-15;
-
 pub type Matrix = Tensor<2>;
 
-/// A matrix from rows of `columns` values.
+/// A matrix on the CPU, from rows of `columns` values.
 pub fn matrix(values: Vec<f32>, columns: usize) -> Matrix {
-    let shape = [values.len() / columns, columns];
-    Tensor::from_data(TensorData::new(values, shape), &Device::flex())
+    Processor::default().matrix(values, columns)
 }
 
 /// A matrix's values, row by row.
 pub fn values(matrix: Matrix) -> Vec<f32> {
-    matrix.try_into_vec_as().expect("a CPU tensor of floats can be read")
+    matrix.try_into_vec_as().expect("a tensor of floats can be read")
 }
 
 /// He's initialisation, with the last layer scaled by `last_gain`.
@@ -46,19 +43,20 @@ pub struct Network {
     parameters: Vec<Matrix>,
     moments: Vec<Option<AdamState<2>>>,
     adam: Adam,
+    pub processor: Processor,
     /// The same numbers, ready to multiply.
     pub layers: Layers,
 }
 
 impl Network {
-    pub fn new(layers: Vec<Layer>) -> Self {
+    pub fn new(layers: Vec<Layer>, processor: &Processor) -> Self {
         let parameters = layers.into_iter().flat_map(|layer| {
             let (inputs, outputs) = (layer.inputs(), layer.bias.len());
-            [matrix(values(matrix(layer.weight, inputs).transpose()), outputs), matrix(layer.bias, outputs)]
+            [values(matrix(layer.weight, inputs).transpose()), layer.bias].map(|all| processor.matrix(all, outputs))
         });
         let parameters: Vec<_> = parameters.collect();
         let (moments, adam) = (vec![None; parameters.len()], AdamConfig::new().build());
-        Self { layers: fused(&parameters), parameters, moments, adam }
+        Self { layers: Layers::new(&parameters, processor), parameters, moments, adam, processor: processor.clone() }
     }
 
     pub fn forward(&self, inputs: &Grid) -> Matrix {
@@ -74,32 +72,27 @@ impl Network {
 
     /// Takes a step against the sum of the shards' gradients. Returns false, and takes none, if it is not finite.
     pub fn descend(&mut self, shards: Vec<Gradient>, rate: f64, longest: f32) -> bool {
-        let sum = shards.into_iter().reduce(|mut sum, shard| {
-            sum.iter_mut().zip(&shard).for_each(|(sum, part)| sum.blend(1.0, part, 1.0));
-            sum
-        });
-        let length = sum.iter().flatten().map(Grid::sum_of_squares).sum::<f32>().sqrt();
+        let sum = shards.into_iter().reduce(Gradient::plus).unwrap_or_default();
+        let length = sum.length();
         if !length.is_finite() {
             return false;
         }
-        let shrink = (longest / length).min(1.0);
         // burn works in place on a tensor that has one owner.
-        let parameters = std::mem::take(&mut self.parameters);
-        for ((parameter, moments), part) in parameters.into_iter().zip(&mut self.moments).zip(sum.iter().flatten()) {
-            let mut slopes = Vec::with_capacity(part.rows * part.columns);
-            (0..part.rows).for_each(|row| slopes.extend(part.row(row).iter().map(|slope| slope * shrink + TRACE)));
-            let (stepped, kept) = self.adam.step(rate, parameter, matrix(slopes, part.columns), moments.take());
+        let (parameters, slopes) = (std::mem::take(&mut self.parameters), sum.scaled((longest / length).min(1.0)));
+        for ((parameter, moments), slope) in parameters.into_iter().zip(&mut self.moments).zip(slopes) {
+            let (stepped, kept) = self.adam.step(rate, parameter, slope, moments.take());
             self.parameters.push(stepped);
             *moments = kept;
         }
-        self.layers = fused(&self.parameters);
+        self.layers = Layers::new(&self.parameters, &self.processor);
         true
     }
 
     /// The layers, as a policy holds them.
     pub fn export(&self) -> Vec<Layer> {
-        let layer = |pair: &[Grid]| Layer { weight: pair[0].transposed().to_vec(), bias: pair[1].to_vec() };
-        self.layers.parameters().chunks(2).map(layer).collect()
+        let layer =
+            |pair: &[Matrix]| Layer { weight: values(pair[0].clone().transpose()), bias: values(pair[1].clone()) };
+        self.parameters.chunks(2).map(layer).collect()
     }
 
     pub fn save(&self, name: &str, tensors: &mut Tensors) {
@@ -119,14 +112,15 @@ impl Network {
     pub fn load(&mut self, name: &str, tensors: &mut Tensors, updates: u64) -> Result<()> {
         for (index, (parameter, moments)) in self.parameters.iter_mut().zip(&mut self.moments).enumerate() {
             let shape = parameter.dims();
-            let mut take =
-                |part| tensors.take(&format!("{name}.{index}.{part}"), &shape).map(|all| matrix(all, shape[1]));
+            let mut take = |part| {
+                tensors.take(&format!("{name}.{index}.{part}"), &shape).map(|all| self.processor.matrix(all, shape[1]))
+            };
             *parameter = take("value")?;
             let (moment_1, moment_2) = (take("mean")?, take("square")?);
             let momentum = AdaptiveMomentumState { time: updates as usize, moment_1, moment_2, max_moment_2: None };
             *moments = Some(AdamState { momentum });
         }
-        self.layers = fused(&self.parameters);
+        self.layers = Layers::new(&self.parameters, &self.processor);
         Ok(())
     }
 }
@@ -139,10 +133,6 @@ pub fn tracked(outputs: &Grid) -> Matrix {
 /// The slope of a loss at the [`tracked`] outputs that it was made from.
 pub fn slope_of(loss: Tensor<1>, outputs: &Matrix) -> Grid {
     to_grid(outputs.grad_remove(&mut loss.backward()).expect("the loss uses the outputs"))
-}
-
-fn fused(parameters: &[Matrix]) -> Layers {
-    Layers::new(parameters.iter().cloned().map(to_grid).collect())
 }
 
 pub fn to_grid(matrix: Matrix) -> Grid {
@@ -162,6 +152,23 @@ mod tests {
 
     #[test]
     fn fused_layers_give_burns_own_outputs_and_gradients() {
+        check_against_autodiff(&Processor::default());
+    }
+
+    #[test]
+    fn so_do_layers_that_stay_on_a_device() {
+        check_against_autodiff(&Processor(Some(burn::tensor::Device::flex())));
+    }
+
+    #[cfg(feature = "wgpu")]
+    #[test]
+    fn so_do_layers_on_wgpu() {
+        check_against_autodiff(&Processor::named("wgpu").unwrap());
+    }
+
+    /// The oracle is always on the CPU.
+    fn check_against_autodiff(processor: &Processor) {
+        let on_cpu = |all: Matrix| from_grid(&to_grid(all));
         let loss = |outputs: Matrix| (outputs.clone() * outputs).sum();
         let assert_close = |ours: Matrix, burns: Matrix| {
             let largest = |matrix: Matrix| matrix.abs().max().into_scalar::<f32>();
@@ -171,21 +178,22 @@ mod tests {
             [(1, &[3, 40, 1][..]), (131, &[75, 128, 17, 4]), (64, &[16, 32, 16]), (150, &[9, 128, 192, 64, 2])]
         {
             let mut random = Stream::new(0);
-            let mut network = Network::new(random_layers(widths, 1.0, &mut random));
+            let mut network = Network::new(random_layers(widths, 1.0, &mut random), processor);
             let inputs = matrix((0..rows * widths[0]).map(|_| random.normal() as f32).collect(), widths[0]);
             let grid = to_grid(inputs.clone());
             // One step makes the biases other than zero.
             assert!(network.descend(vec![network.gradient(&grid, loss)], 0.01, 1.0));
 
-            let tracked: Vec<_> = network.parameters.iter().map(|all| all.clone().autodiff().require_grad()).collect();
+            let tracked: Vec<_> =
+                network.parameters.iter().map(|all| on_cpu(all.clone()).autodiff().require_grad()).collect();
             let inputs = inputs.autodiff().require_grad();
             let outputs = tracked.chunks(2).enumerate().fold(inputs.clone(), |inputs, (index, layer)| {
                 (if index > 0 { relu(inputs) } else { inputs }).matmul(layer[0].clone()) + layer[1].clone()
             });
             assert_close(network.forward(&grid), outputs.clone().inner());
             let gradients = loss(outputs).backward();
-            for (ours, parameter) in network.gradient(&grid, loss).iter().zip(&tracked) {
-                assert_close(from_grid(ours), parameter.grad(&gradients).unwrap());
+            for (ours, parameter) in network.gradient(&grid, loss).scaled(1.0).zip(&tracked) {
+                assert_close(on_cpu(ours), parameter.grad(&gradients).unwrap());
             }
             let slope = network.layers.pass(&grid).input_slope(to_grid(network.forward(&grid) * 2.0), 2);
             assert_close(matrix(slope, 2), inputs.grad(&gradients).unwrap().narrow(1, widths[0] - 2, 2));

@@ -12,8 +12,9 @@ use serde_json::Value;
 
 use crate::events::Events;
 use crate::learner::figures;
+use crate::remote::Feed;
 use crate::selection::Champion;
-use crate::{Arena, Figures, LeagueSettings, Learner, RunFolder, SelectionSettings};
+use crate::{Arena, Courier, Figures, LeagueSettings, Learner, RunFolder, SelectionSettings};
 
 const FORMAT: Format = Format { name: "checkpoint", version: 1 };
 const MAX_FILE_BYTES: u64 = 8192 * files::MB;
@@ -107,14 +108,16 @@ impl Run {
     }
 
     /// Trains until the budget is spent or `watch` breaks off, and saves. After an error the last save stands.
+    /// With a `courier` its workers drive, and the arena only tests.
     pub fn train(
         &mut self,
         arena: &mut dyn Arena,
+        courier: Option<&mut dyn Courier>,
         budget: Budget,
         seed: u64,
         watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Progress> {
-        let mut progress = self.progress(budget);
+        let (mut progress, mut feed) = (self.progress(budget), courier.map(|courier| Feed { courier, rounds: 0 }));
         let random = |env_steps| Stream::new(seed).named("training").numbered(env_steps);
         arena.set_league(&self.frozen)?;
         arena.reset(&random(progress.env_steps).named("envs"))?;
@@ -123,7 +126,10 @@ impl Run {
         let (started, seconds_before, mut saved) = (Instant::now(), self.seconds, Instant::now());
         while progress.share < 1.0 && watch(&progress).is_continue() {
             let random = random(progress.env_steps);
-            let mut logged = [self.learner.iterate(arena, progress.share, &random)?, arena.take_figures()].concat();
+            let mut logged = match &mut feed {
+                Some(feed) => self.digest(feed, arena, progress.share, &random)?,
+                None => [self.learner.iterate(arena, progress.share, &random)?, arena.take_figures()].concat(),
+            };
             self.seconds = seconds_before + started.elapsed().as_secs_f64();
             let now = self.progress(budget);
             logged.extend(speeds(&progress, &now));
@@ -136,6 +142,14 @@ impl Run {
             }
         }
         self.save().map(|()| progress)
+    }
+
+    /// Learns from the workers' next rollout. If it does not come the learner is still whole, and so is saved.
+    fn digest(&mut self, feed: &mut Feed, arena: &dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
+        let (began, next) = (Instant::now(), feed.next(&*self.learner, arena, &self.frozen, random));
+        let (experience, logged) = next.or_else(|error| self.save().and(Err(error)))?;
+        let learnt = self.learner.digest(experience, arena, share, random)?;
+        Ok([learnt, logged, figures([("workers/round_s", began.elapsed().as_secs_f64())])].concat())
     }
 
     /// Freezes the policy for the league, and tests it, if either has fallen due in a round.

@@ -2,6 +2,7 @@
 
 use hairpin_base::settings::check_range;
 use hairpin_base::{Result, ensure};
+use hairpin_policy::{Layer, Parts, Policy};
 use serde::{Deserialize, Serialize};
 
 /// The shape of the actor and of each critic.
@@ -21,6 +22,11 @@ pub enum Schedule {
 }
 
 impl NetSettings {
+    /// The shape of a policy.
+    pub fn of(policy: &Policy) -> Self {
+        Self { hidden: Parts::of(policy).layers.iter().skip(1).map(Layer::inputs).collect() }
+    }
+
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
         ensure!((1..=8).contains(&self.hidden.len()), "`net.hidden` must list 1 to 8 widths");

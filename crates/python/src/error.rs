@@ -9,7 +9,7 @@ pyo3::import_exception!(hairpin.errors, HairpinError);
 pyo3::import_exception!(hairpin.errors, InputError);
 
 thread_local! {
-    /// What a Python driver raised. It waits here while the error passes up through Rust.
+    /// What the caller's Python raised. It waits here while the error passes up through Rust.
     static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
 }
 

@@ -1,6 +1,7 @@
 //! `hairpin._core`: thin bindings. The Python package converts arguments, and holds the documentation.
 
 mod arrays;
+mod cluster;
 mod drivatar;
 mod env;
 mod error;
@@ -19,6 +20,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use crate::cluster::{Worker, run_portion};
     #[pymodule_export]
     use crate::drivatar::Drivatar;
     #[pymodule_export]

@@ -40,6 +40,8 @@ pub struct Config {
     pub minutes: f64,
     pub steps: Option<u64>,
     pub seed: u64,
+    /// Where the learner's networks are: `cpu`, `wgpu` or `cuda`.
+    pub device: String,
     /// A policy to take over, or `none`.
     pub start_from: Option<String>,
     /// The share of mistakes after which the episode goes back a few seconds.

@@ -5,6 +5,7 @@ mod figures;
 mod group;
 mod paddock;
 mod testing;
+mod workers;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -12,12 +13,15 @@ use std::path::Path;
 use config::Algorithm;
 pub(crate) use config::Config;
 use hairpin_base::{Context, Result, ensure, files};
-use hairpin_learn::{Arena, Budget, Learner, Origin, Ppo, Progress, QrSac, Run, RunFolder};
-use hairpin_policy::{Parts, Policy};
+use hairpin_learn::{
+    Arena, Budget, Courier, Learner, NetSettings, Origin, Ppo, Processor, Progress, QrSac, Run, RunFolder,
+};
+use hairpin_policy::Policy;
 pub(crate) use paddock::Paddock;
 use serde_json::json;
+pub use workers::{Cluster, Worker};
 
-use crate::{Options, names};
+use crate::{Options, names, parcel};
 
 /// The end of a run.
 #[derive(Clone, Debug)]
@@ -48,7 +52,18 @@ pub fn train(
     options: &Options,
     mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Trained> {
-    let (out, mut options) = (out.as_ref(), options.clone());
+    train_on(None, config, out.as_ref(), options, &mut watch)
+}
+
+/// As [`train`], but a `cluster`'s workers drive, if there is one.
+pub fn train_on(
+    mut cluster: Option<&mut dyn Cluster>,
+    config: &str,
+    out: &Path,
+    options: &Options,
+    watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+) -> Result<Trained> {
+    let mut options = options.clone();
     let resume = options.take("resume")?.unwrap_or(false);
     let named = Config::named(config)?;
     let base = if resume {
@@ -65,6 +80,7 @@ pub fn train(
     let inherited = if resume { None } else { inherit(&mut config, &options)? };
     let mut arena = Paddock::new(&config, &options)?;
     let learner = learner(&config, &arena, inherited.as_ref())?;
+    cluster.iter_mut().try_for_each(|cluster| cluster.hire(&parcel::pack(&config)?, config.envs()))?;
 
     let mut run = Run::new(learner, RunFolder::open(out, resume)?, &config.league, &config.selection);
     if resume {
@@ -82,13 +98,15 @@ pub fn train(
         config.start_from = Some(path.to_string_lossy().into());
     }
     files::write(&out.join(RunFolder::CONFIG), config.to_toml()?.as_bytes())?;
-    let progress = run.train(&mut arena, budget(&config), config.seed, &mut watch)?;
+    let courier = cluster.map(|cluster| cluster as &mut dyn Courier);
+    let progress = run.train(&mut arena, courier, budget(&config), config.seed, watch)?;
     Ok(Trained { policy: run.policy()?, progress })
 }
 
 /// The config's algorithm, at the start of its run.
 pub(crate) fn learner(config: &Config, arena: &Paddock, policy: Option<&Policy>) -> Result<Box<dyn Learner>> {
-    let origin = Origin { interface: arena.interface(), net: &config.net, policy, seed: config.seed };
+    let processor = &Processor::named(&config.device)?;
+    let origin = Origin { interface: arena.interface(), net: &config.net, policy, seed: config.seed, processor };
     Ok(match config.algorithm {
         Algorithm::Ppo => Box::new(Ppo::new(origin, &config.ppo)?),
         Algorithm::Qrsac => Box::new(QrSac::new(origin, &config.qrsac, &arena.scenarios())?),
@@ -100,7 +118,7 @@ pub(crate) fn learner(config: &Config, arena: &Paddock, policy: Option<&Policy>)
 fn inherit(config: &mut Config, options: &Options) -> Result<Option<Policy>> {
     let Some(name) = config.start_from.as_ref().filter(|name| *name != "none") else { return Ok(None) };
     let policy = options.policies.get(name).cloned().map_or_else(|| names::policy(name), Ok).within("`start_from`")?;
-    let hidden: Vec<_> = Parts::of(&policy).layers.iter().skip(1).map(|layer| layer.inputs()).collect();
+    let NetSettings { hidden } = NetSettings::of(&policy);
     let agrees = !options.values.contains_key("net") || config.net.hidden == hidden;
     ensure!(agrees, "`net.hidden` must be {hidden:?}, as in the policy that the run starts from");
     config.net.hidden = hidden;

@@ -28,6 +28,11 @@ pub struct Paddock {
 
 impl Paddock {
     pub fn new(config: &Config, options: &Options) -> Result<Self> {
+        Self::dealt(config, options, [0, 1])
+    }
+
+    /// The environments that come to one worker's `number`, when they are dealt in turn to `count`.
+    pub fn dealt(config: &Config, options: &Options, [number, count]: [usize; 2]) -> Result<Self> {
         let (settings, scenarios) = (config.settings()?, config.scenarios()?);
         let (threads, mut supplied) = (Threads::new(settings.threads)?, options.supplied.clone());
         for name in &config.league.drivers {
@@ -48,18 +53,25 @@ impl Paddock {
         // A caller's own drivers are promised the calling thread.
         let side_by_side = scenarios.len() > 1 && supplied.actors.values().all(|actor| !actor.has_memory());
         let sizes = apportion(config.envs(), &scenarios.iter().map(|scenario| scenario.share).collect::<Vec<_>>());
-        let groups = scenarios.into_iter().zip(sizes).map(|(Scenario { name, settings, .. }, size)| {
-            let settings = Settings { threads: if side_by_side { Some(1) } else { settings.threads }, ..settings };
-            let env = VecEnv::new(size, settings, supplied.clone(), None);
-            let env = if name.is_empty() { env } else { env.within(format_args!("`scenarios.{name}`")) }?;
-            Ok(Group::new(name, env, config))
+        let sizes = sizes.into_iter().scan(0, |end, size| {
+            *end += size;
+            Some((*end - size..*end).filter(|env| env % count == number).count())
         });
+        let groups = scenarios.into_iter().zip(sizes).filter(|&(_, size)| size > 0).map(
+            |(Scenario { name, settings, .. }, size)| {
+                let settings = Settings { threads: if side_by_side { Some(1) } else { settings.threads }, ..settings };
+                let env = VecEnv::new(size, settings, supplied.clone(), None);
+                let env = if name.is_empty() { env } else { env.within(format_args!("`scenarios.{name}`")) }?;
+                Ok(Group::new(name, env, config))
+            },
+        );
         let groups = groups.collect::<Result<Vec<_>>>()?;
+        let envs = groups.iter().map(|group| group.env.num_envs()).sum();
         Ok(Self {
             league: League { settings: config.league.clone(), frozen: Vec::new(), options: Options::new() },
             examiner: Examiner::new(fullest, config.selection.races, supplied),
-            observations: vec![0.0; config.envs() * groups[0].env.interface().observation_size()],
-            outcomes: vec![Outcome::default(); config.envs()],
+            observations: vec![0.0; envs * groups[0].env.interface().observation_size()],
+            outcomes: vec![Outcome::default(); envs],
             groups,
             threads,
             side_by_side,

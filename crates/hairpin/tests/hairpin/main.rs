@@ -42,3 +42,26 @@ fn environments_step_over_arrays_of_any_layout_and_go_back_to_a_snapshot() {
     assert_eq!(envs.step(by_columns.view()).unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(envs.state(3).unwrap_err().kind(), ErrorKind::Invalid);
 }
+
+/// Batches of one shard draw the same random numbers on any device, so the two runs differ only by rounding.
+#[cfg(feature = "wgpu")]
+#[test]
+fn both_algorithms_learn_the_same_policy_on_wgpu_as_on_the_cpu() {
+    let ppo = serde_json::json!({ "envs": 32, "horizon": 16, "minibatch": 128, "learning_rate": 1e-3 });
+    let qrsac = serde_json::json!({ "envs": 16, "updates": 1, "batch": 64, "warm_up": 1600, "learning_rate": 1e-3 });
+    let base = Options::new().set("net.hidden", [48, 32]).set("selection.every", 0).set("ppo", ppo).set("qrsac", qrsac);
+    let observations = VecEnv::time_trial(64, &Options::new()).unwrap().reset(0).unwrap().observations.to_owned();
+    for (config, steps) in [("time-trial-ppo", 1024), ("time-trial-qrsac", 2048)] {
+        let actions = |options: Options| {
+            let (folder, options) = (tempfile::tempdir().unwrap(), options.set("steps", steps));
+            let trained = hairpin::train(config, &folder, &options, |_| ControlFlow::Continue(())).unwrap();
+            trained.policy.act(observations.view()).unwrap()
+        };
+        let [cpu, gpu] = ["cpu", "wgpu"].map(|device| actions(base.clone().set("device", device)));
+        let untrained = actions(base.clone().set("ppo.learning_rate", 0).set("qrsac.learning_rate", 0));
+        let largest = |apart: Array2<f32>| apart.fold(0.0, |most, value| value.abs().max(most));
+        let (error, learnt) = (largest(&gpu - &cpu), largest(&cpu - &untrained));
+        println!("{config}: actions differ by {error:e}, where learning moved them by {learnt:e}");
+        assert!(error < 0.01 * learnt);
+    }
+}

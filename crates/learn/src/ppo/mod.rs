@@ -7,8 +7,8 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 use hairpin_base::random::Stream;
 use hairpin_base::tensors::Tensors;
-use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
+use hairpin_env::Outcome;
 use hairpin_policy::{Policy, Scaling};
 use rand::seq::SliceRandom;
 use rollout::{LEAST_RETURN_SPREAD, Rollout};
@@ -16,13 +16,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use settings::PpoSettings;
 
-use crate::actor::{Actor, ActorState};
+use crate::actor::{Actor, ActorState, log_density};
 use crate::layers::Gradient;
 use crate::learner::{diverged, figures};
 use crate::network::{Matrix, Network, matrix, values};
 use crate::normaliser::Normaliser;
 use crate::product::Grid;
-use crate::{Arena, Figures, Learner, Origin};
+use crate::{Arena, Experience, Figures, Learner, Origin, Plan};
 
 /// Rows in a thread's share. Their activations fit in its cache.
 const SHARD_ROWS: usize = 512;
@@ -77,8 +77,27 @@ impl Learner for Ppo {
     fn iterate(&mut self, arena: &mut dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
         self.actor.notice(arena.observations());
         self.collect(arena, &random.named("actions"))?;
-        self.state.env_steps += self.rollout.outcomes.len() as u64;
-        self.learn(arena.threads(), &arena.scenarios(), share, &mut random.named("order"))
+        self.learn(arena, share, random)
+    }
+
+    fn plan(&self) -> Plan {
+        Plan { steps: self.settings.horizon, persistence: 0.0 }
+    }
+
+    fn digest(&mut self, experience: Experience, arena: &dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
+        let Experience { observations, actions, log_densities, outcomes, fresh } = experience;
+        let (size, rows) = (self.actor.inputs(), self.shard_rows());
+        self.actor.notice(&observations[..fresh.len() * size]);
+        self.resetting.iter_mut().zip(fresh).for_each(|(resetting, is_fresh)| *resetting &= !is_fresh);
+        self.rollout.clear();
+        let (scalings, shards) = (self.scalings(), observations.chunks(rows * size).collect::<Vec<_>>());
+        for part in arena.threads().map(&shards, |rows| self.appraise(rows, &scalings)) {
+            self.rollout.inputs.extend(part.inputs);
+            self.rollout.values.extend(part.values);
+        }
+        (self.rollout.actions, self.rollout.log_densities) = (actions, log_densities);
+        outcomes.chunks(self.settings.envs).for_each(|step| self.record(step));
+        self.learn(arena, share, random)
     }
 
     fn policy(&self) -> Result<Policy> {
@@ -113,7 +132,7 @@ impl Ppo {
         let actor = Actor::new(origin, settings.initial_noise)?;
         Ok(Self {
             settings: settings.clone(),
-            critic: Network::new(origin.random_layers("critic", [actor.inputs(), 1], 0.1)),
+            critic: Network::new(origin.random_layers("critic", [actor.inputs(), 1], 0.1), origin.processor),
             actor,
             state: State { returns: Normaliser::new(1), env_steps: 0, updates: 0 },
             rollout: Rollout { envs: settings.envs, ..Rollout::default() },
@@ -122,11 +141,10 @@ impl Ppo {
     }
 
     fn collect(&mut self, arena: &mut dyn Arena, random: &Stream) -> Result<()> {
-        let scalings = [self.actor.scaling(), self.state.returns.scaling(LEAST_RETURN_SPREAD)];
-        let size = self.actor.inputs();
+        let (scalings, size) = (self.scalings(), self.actor.inputs());
         self.rollout.clear();
         for step in 0..=self.settings.horizon {
-            let shards: Vec<_> = arena.observations().chunks(SHARD_ROWS * size).zip(0..).collect();
+            let shards: Vec<_> = arena.observations().chunks(self.shard_rows() * size).zip(0..).collect();
             let random = random.numbered(step as u64);
             let first_action = self.rollout.actions.len();
             for part in
@@ -139,30 +157,53 @@ impl Ppo {
             }
             if step < self.settings.horizon {
                 let outcomes = arena.step(&self.rollout.actions[first_action..])?;
-                self.rollout.outcomes.extend(outcomes);
-                for (resetting, outcome) in self.resetting.iter_mut().zip(outcomes) {
-                    self.rollout.real.push(!std::mem::replace(resetting, outcome.terminated || outcome.truncated));
-                }
+                self.record(outcomes);
             }
         }
         Ok(())
     }
 
-    /// Values some observations, and draws an action for each.
-    fn decide(&self, observations: &[f32], [inputs, returns]: &[Scaling; 2], mut random: Stream) -> Rollout {
+    /// Of the observations, and of the returns.
+    fn scalings(&self) -> [Scaling; 2] {
+        [self.actor.scaling(), self.state.returns.scaling(LEAST_RETURN_SPREAD)]
+    }
+
+    fn shard_rows(&self) -> usize {
+        self.critic.processor.shard_rows(SHARD_ROWS)
+    }
+
+    /// Adds the outcomes of a step to the rollout.
+    fn record(&mut self, outcomes: &[Outcome]) {
+        self.state.env_steps += outcomes.len() as u64;
+        self.rollout.outcomes.extend(outcomes);
+        for (resetting, outcome) in self.resetting.iter_mut().zip(outcomes) {
+            self.rollout.real.push(!std::mem::replace(resetting, outcome.terminated || outcome.truncated));
+        }
+    }
+
+    /// Scales some observations, and values them.
+    fn appraise(&self, observations: &[f32], [inputs, returns]: &[Scaling; 2]) -> Rollout {
         let size = self.actor.inputs();
         let mut part = Rollout { inputs: Vec::with_capacity(observations.len()), ..Rollout::default() };
         observations.chunks(size).for_each(|row| part.inputs.extend(inputs.apply(row)));
         let inputs = Grid::from_rows(part.inputs.chunks(size), size);
         part.values = values(self.critic.forward(&inputs) / returns.scale[0] + returns.mean[0]);
-        let (means, log_noise) = self.actor.split(self.actor.network.forward(&inputs));
-        let draws = self.actor.draws(inputs.rows, &mut random);
-        part.actions = values(means + log_noise.clone().exp() * draws.clone());
-        part.log_densities = values(-(draws.clone() * draws * 0.5 + log_noise).sum_dim(1));
         part
     }
 
-    fn learn(&mut self, threads: &Threads, scenarios: &[usize], share: f64, random: &mut Stream) -> Result<Figures> {
+    /// Likewise, and draws an action for each.
+    fn decide(&self, observations: &[f32], scalings: &[Scaling; 2], mut random: Stream) -> Rollout {
+        let (mut part, size) = (self.appraise(observations, scalings), self.actor.inputs());
+        let inputs = Grid::from_rows(part.inputs.chunks(size), size);
+        let (means, log_noise) = self.actor.split(self.actor.network.forward(&inputs));
+        let draws = self.actor.draws(inputs.rows, &mut random);
+        part.actions = values(means + log_noise.clone().exp() * draws.clone());
+        part.log_densities = values(log_density(draws, log_noise));
+        part
+    }
+
+    fn learn(&mut self, arena: &dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
+        let (threads, mut random) = (arena.threads(), random.named("order"));
         let (rollout, settings) = (&self.rollout, &self.settings);
         let rate = settings.learning_rate.at(share);
         let mut order: Vec<_> = (0..rollout.real.len()).filter(|&sample| rollout.real[sample]).collect();
@@ -173,7 +214,7 @@ impl Ppo {
         let Scaling { mean, scale } = self.state.returns.scaling(LEAST_RETURN_SPREAD);
         let lesson = Lesson {
             rollout,
-            advantages: rollout.standardise(advantages, scenarios),
+            advantages: rollout.standardise(advantages, &arena.scenarios()),
             targets: returns.into_iter().map(|value| (value - mean[0]) * scale[0]).collect(),
             entropy: settings.entropy.at(share) as f32,
         };
@@ -182,9 +223,9 @@ impl Ppo {
         let minibatch = order.len().div_ceil(rollout.real.len().div_ceil(settings.minibatch));
         let mut sums = [0.0; 3];
         for _ in 0..settings.epochs {
-            order.shuffle(random);
+            order.shuffle(&mut random);
             for samples in order.chunks(minibatch) {
-                let shards: Vec<_> = samples.chunks(SHARD_ROWS).collect();
+                let shards: Vec<_> = samples.chunks(self.shard_rows()).collect();
                 let shards = threads.map(&shards, |shard| self.gradients(&lesson, shard, samples.len()));
                 shards.iter().for_each(|shard| (0..3).for_each(|figure| sums[figure] += shard.sums[figure]));
                 let (actor, critic): (Vec<_>, Vec<_>) = shards.into_iter().map(|shard| shard.gradients).unzip();
@@ -223,7 +264,7 @@ impl Ppo {
             let (means, log_noise) = self.actor.split(outputs);
             let noise = log_noise.clone().exp();
             let draws = (pick(&lesson.rollout.actions, actions).autodiff() - means.clone()) / noise.clone();
-            let log_density = -(draws.clone() * draws * 0.5 + log_noise.clone()).sum_dim(1);
+            let log_density = log_density(draws, log_noise.clone());
             let log_ratio = (log_density - pick(&lesson.rollout.log_densities, 1).autodiff()).clamp(-10.0, 2.0);
             let (ratio, advantages) = (log_ratio.clone().exp(), pick(&lesson.advantages, 1).autodiff());
             sums[0] = sum(ratio.clone().inner() - 1.0 - log_ratio.inner());

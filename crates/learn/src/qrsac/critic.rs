@@ -4,8 +4,9 @@ use hairpin_base::Result;
 use hairpin_base::tensors::Tensors;
 use hairpin_policy::Layer;
 
+use crate::Processor;
 use crate::layers::Layers;
-use crate::network::Network;
+use crate::network::{Network, values};
 use crate::product::Grid;
 
 /// Actions are magnified by this on their way in, since small changes of steering matter at speed.
@@ -19,26 +20,26 @@ pub struct Critic {
 
 impl Critic {
     /// One that thinks everything worth about `value`.
-    pub fn new(mut layers: Vec<Layer>, value: f32) -> Self {
+    pub fn new(mut layers: Vec<Layer>, value: f32, processor: &Processor) -> Self {
         layers.last_mut().into_iter().for_each(|last| last.bias.fill(value));
-        let network = Network::new(layers);
+        let network = Network::new(layers, processor);
         Self { target: network.layers.clone(), network }
     }
 
     pub fn save(&self, name: &str, tensors: &mut Tensors) {
         self.network.save(name, tensors);
-        for (index, grid) in self.target.parameters().iter().enumerate() {
-            tensors.put(format!("{name}.{index}.target"), &[grid.rows, grid.columns], grid.to_vec());
+        for (index, parameter) in self.target.parameters().into_iter().enumerate() {
+            tensors.put(format!("{name}.{index}.target"), &parameter.dims(), values(parameter));
         }
     }
 
     pub fn load(&mut self, name: &str, tensors: &mut Tensors, updates: u64) -> Result<()> {
         self.network.load(name, tensors, updates)?;
-        let targets = self.target.parameters().iter().enumerate().map(|(index, grid)| {
-            let values = tensors.take(&format!("{name}.{index}.target"), &[grid.rows, grid.columns])?;
-            Ok(Grid::from_rows(values.chunks(grid.columns), grid.columns))
+        let processor = &self.network.processor;
+        let targets = self.target.parameters().into_iter().enumerate().map(|(index, old)| {
+            Ok(processor.matrix(tensors.take(&format!("{name}.{index}.target"), &old.dims())?, old.dims()[1]))
         });
-        self.target = Layers::new(targets.collect::<Result<_>>()?);
+        self.target = Layers::new(&targets.collect::<Result<Vec<_>>>()?, processor);
         Ok(())
     }
 }

@@ -17,18 +17,20 @@ use hairpin_base::Result;
 use hairpin_base::random::Stream;
 use hairpin_base::tensors::Tensors;
 use hairpin_base::threads::Threads;
+use hairpin_env::Outcome;
 use hairpin_policy::{Policy, Scaling};
 use replay::{Replay, Sample};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use settings::QrSacSettings;
 
-use crate::actor::{Actor, ActorState};
+use crate::actor::{Actor, ActorState, scaled};
+use crate::explorer::Explorer;
 use crate::layers::Gradient;
 use crate::learner::{diverged, figures};
 use crate::network::{matrix, slope_of, tracked, values};
 use crate::product::Grid;
-use crate::{Arena, Figures, Learner, Origin};
+use crate::{Arena, Experience, Figures, Learner, Origin, Plan};
 
 /// Rows in a thread's share of a batch.
 const SHARD_ROWS: usize = 128;
@@ -59,8 +61,7 @@ pub struct QrSac {
     critics: [Critic; 2],
     state: State,
     replay: Replay,
-    /// Each environment's noise, in units of the actor's spread.
-    noise: Vec<f32>,
+    explorer: Explorer,
 }
 
 /// What a checkpoint keeps besides the networks and the actor's state.
@@ -76,12 +77,14 @@ struct State {
     updates: u64,
 }
 
-/// What holds for a round of updates.
+/// A round of updates.
 struct Round {
     scaling: Scaling,
     rate: f64,
     /// The log of the noise that is wanted.
     log_noise: f32,
+    /// Each update's [`Shard::means`] so far.
+    means: Vec<[f32; 3]>,
 }
 
 /// One shard's gradients, and its parts of the batch's means.
@@ -99,34 +102,32 @@ impl Learner for QrSac {
 
     fn iterate(&mut self, arena: &mut dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
         self.actor.notice(arena.observations());
-        let QrSacSettings { updates, warm_up, n_steps, learning_rate, noise, .. } = self.settings;
-        let log_noise = libm::log(noise.at(share)) as f32;
-        let round = Round { scaling: self.actor.scaling(), rate: learning_rate.at(share), log_noise };
-        let mut means = Vec::new();
-        for step in 0..ROUND.div_ceil(updates) {
-            let random = random.numbered(step as u64);
-            self.drive(arena, &round.scaling, random.named("actions"))?;
-            let due = if self.replay.is_ready(warm_up, n_steps) { updates } else { 0 };
-            for update in 0..due {
-                means.push(self.update(arena.threads(), &round, &random.numbered(update as u64))?);
-            }
+        let (mut round, envs) = (self.round(share), arena.scenarios().iter().sum());
+        for step in 0..self.plan().steps {
+            let (random, observations) = (random.numbered(step as u64), arena.observations().to_vec());
+            self.explorer.wander(&self.actor, envs, PERSISTENCE, random.named("actions"));
+            let [actions, _] = self.explorer.act(&self.actor, &round.scaling, &observations, arena.threads());
+            self.store(&observations, &actions, arena.step(&actions)?);
+            self.practise(arena.threads(), &mut round, &random)?;
         }
-        let Some(unit) = self.state.unit.filter(|_| !means.is_empty()).map(f64::from) else {
-            return Ok(Figures::new());
-        };
-        let [loss, value, log_noise] =
-            [0, 1, 2].map(|part| means.iter().map(|all| f64::from(all[part])).sum::<f64>() / means.len() as f64);
-        let forever = f64::from(self.state.largest_reward / (1.0 - self.settings.discount)) / unit;
-        if value.abs() > RUNAWAY * forever.max(TYPICAL_VALUE) {
-            return Err(diverged(self.name()));
+        self.review(&round)
+    }
+
+    fn plan(&self) -> Plan {
+        Plan { steps: ROUND.div_ceil(self.settings.updates), persistence: PERSISTENCE }
+    }
+
+    fn digest(&mut self, experience: Experience, arena: &dyn Arena, share: f64, random: &Stream) -> Result<Figures> {
+        let Experience { observations, actions, outcomes, fresh, .. } = experience;
+        let [size, entries] = [self.actor.inputs(), self.actor.actions()].map(|width| fresh.len() * width);
+        self.actor.notice(&observations[..size]);
+        (0..fresh.len()).filter(|&env| fresh[env]).for_each(|env| self.replay.break_off(env));
+        let mut round = self.round(share);
+        for (step, outcomes) in outcomes.chunks(fresh.len()).enumerate() {
+            self.store(&observations[step * size..][..size], &actions[step * entries..][..entries], outcomes);
+            self.practise(arena.threads(), &mut round, &random.numbered(step as u64))?;
         }
-        Ok(figures([
-            ("qrsac/critic_loss", loss),
-            ("qrsac/value", value * unit),
-            ("qrsac/noise", libm::exp(log_noise)),
-            ("qrsac/entropy_weight", self.state.entropy_weight * unit),
-            ("qrsac/learning_rate", round.rate),
-        ]))
+        self.review(&round)
     }
 
     fn policy(&self) -> Result<Policy> {
@@ -168,33 +169,58 @@ impl QrSac {
         let entropy_weight = FIRST_ENTROPY_WEIGHT;
         Ok(Self {
             settings: settings.clone(),
-            critics: CRITICS.map(|name| Critic::new(origin.random_layers(name, ends, 0.1), TYPICAL_VALUE as f32)),
+            critics: CRITICS
+                .map(|name| Critic::new(origin.random_layers(name, ends, 0.1), TYPICAL_VALUE as f32, origin.processor)),
             state: State { unit: None, largest_reward: 0.0, entropy_weight, env_steps: 0, updates: 0 },
             replay: Replay::new(scenarios, [actor.inputs(), actor.actions()], settings.replay)?,
-            noise: vec![0.0; scenarios.iter().sum::<usize>() * actor.actions()],
+            explorer: Explorer::default(),
             actor,
         })
     }
 
-    /// Takes a step in every environment, and stores it.
-    fn drive(&mut self, arena: &mut dyn Arena, scaling: &Scaling, mut random: Stream) -> Result<()> {
-        let (observations, size, entries) = (arena.observations().to_vec(), self.actor.inputs(), self.actor.actions());
-        let fresh =
-            values(self.actor.draws(observations.len() / size, &mut random) * (1.0 - PERSISTENCE * PERSISTENCE).sqrt());
-        self.noise.iter_mut().zip(fresh).for_each(|(noise, fresh)| *noise = PERSISTENCE * *noise + fresh);
-        let shards: Vec<_> =
-            observations.chunks(SHARD_ROWS * size).zip(self.noise.chunks(SHARD_ROWS * entries)).collect();
-        let actions = arena.threads().map(&shards, |(rows, noise)| {
-            let (means, log_noise) = self.actor.split(self.actor.network.forward(&scaled(scaling, rows.chunks(size))));
-            values((means + log_noise.exp() * matrix(noise.to_vec(), entries)).clamp(-1.0, 1.0))
-        });
-        let actions = actions.concat();
-        let outcomes = arena.step(&actions)?;
-        self.replay.add(&observations, &actions, outcomes);
+    fn round(&self, share: f64) -> Round {
+        let (rate, log_noise) =
+            (self.settings.learning_rate.at(share), libm::log(self.settings.noise.at(share)) as f32);
+        Round { scaling: self.actor.scaling(), rate, log_noise, means: Vec::new() }
+    }
+
+    /// Keeps a step of every environment.
+    fn store(&mut self, observations: &[f32], actions: &[f32], outcomes: &[Outcome]) {
+        let clipped: Vec<_> = actions.iter().map(|entry| entry.clamp(-1.0, 1.0)).collect();
+        self.replay.add(observations, &clipped, outcomes);
         self.state.env_steps += outcomes.len() as u64;
         let size = outcomes.iter().map(|step| step.reward.abs()).sum::<f32>() / outcomes.len() as f32;
         self.state.largest_reward = self.state.largest_reward.max(size);
+    }
+
+    /// Makes the updates that are due after a step.
+    fn practise(&mut self, threads: &Threads, round: &mut Round, random: &Stream) -> Result<()> {
+        let QrSacSettings { updates, warm_up, n_steps, .. } = self.settings;
+        for update in 0..if self.replay.is_ready(warm_up, n_steps) { updates } else { 0 } {
+            let means = self.update(threads, round, &random.numbered(update as u64))?;
+            round.means.push(means);
+        }
         Ok(())
+    }
+
+    /// A round's figures, unless its values have run away.
+    fn review(&self, round @ Round { means, .. }: &Round) -> Result<Figures> {
+        let Some(unit) = self.state.unit.filter(|_| !means.is_empty()).map(f64::from) else {
+            return Ok(Figures::new());
+        };
+        let [loss, value, log_noise] =
+            [0, 1, 2].map(|part| means.iter().map(|all| f64::from(all[part])).sum::<f64>() / means.len() as f64);
+        let forever = f64::from(self.state.largest_reward / (1.0 - self.settings.discount)) / unit;
+        if value.abs() > RUNAWAY * forever.max(TYPICAL_VALUE) {
+            return Err(diverged(self.name()));
+        }
+        Ok(figures([
+            ("qrsac/critic_loss", loss),
+            ("qrsac/value", value * unit),
+            ("qrsac/noise", libm::exp(log_noise)),
+            ("qrsac/entropy_weight", self.state.entropy_weight * unit),
+            ("qrsac/learning_rate", round.rate),
+        ]))
     }
 
     /// Trains both critics and the actor on one batch, and returns its [`Shard::means`].
@@ -204,7 +230,7 @@ impl QrSac {
             let typical = Some(self.replay.typical_reward()).filter(|&reward| reward > 1e-12).unwrap_or(1.0);
             (typical / TYPICAL_VALUE) as f32 / (1.0 - discount)
         });
-        let firsts: Vec<_> = (0..batch).step_by(SHARD_ROWS).collect();
+        let firsts: Vec<_> = (0..batch).step_by(self.actor.network.processor.shard_rows(SHARD_ROWS)).collect();
         let shards = threads.map(&firsts, |&first| self.shard(first, round, unit, random.numbered(first as u64)));
         let means = [0, 1, 2].map(|part| shards.iter().map(|shard| shard.means[part]).sum::<f32>());
 
@@ -241,7 +267,7 @@ impl QrSac {
     /// Works on a batch's samples from `first` on.
     fn shard(&self, first: usize, round: &Round, unit: f32, mut random: Stream) -> Shard {
         let QrSacSettings { batch, n_steps, discount, .. } = self.settings;
-        let indices = first..batch.min(first + SHARD_ROWS);
+        let indices = first..batch.min(first + self.actor.network.processor.shard_rows(SHARD_ROWS));
         let samples: Vec<_> =
             indices.map(|index| self.replay.sample([index, batch], n_steps, discount, &mut random)).collect();
         let later = scaled(&round.scaling, samples.iter().map(|sample| sample.later));
@@ -283,12 +309,4 @@ impl QrSac {
         let log_noise = log_noise.inner().sum().into_scalar::<f32>() / (batch * entries as f32);
         (pass.backward(slope_of(gain.sum() / -batch, &outputs)), quantiles, log_noise)
     }
-}
-
-fn scaled<'a>(scaling: &Scaling, observations: impl ExactSizeIterator<Item = &'a [f32]>) -> Grid {
-    let mut grid = Grid::zeros(observations.len(), scaling.mean.len());
-    for (row, observation) in observations.enumerate() {
-        grid.row_mut(row).iter_mut().zip(scaling.apply(observation)).for_each(|(to, from)| *to = from);
-    }
-    grid
 }

@@ -84,6 +84,14 @@ impl Replay {
         }
     }
 
+    /// Says that an environment's next step will not follow on from its last. Where that one led is not known, so it
+    /// comes to stand for a reset, after a step that ran out of time.
+    pub fn break_off(&mut self, env: usize) {
+        if let Some(row) = self.steps.checked_sub(2).map(|step| self.row(step, env)) {
+            self.outcomes[row].truncated = true;
+        }
+    }
+
     /// Draws sample `index` of a `batch`. Each table has the same run of indices in every batch.
     pub fn sample(&self, [index, batch]: [usize; 2], n_steps: usize, discount: f32, random: &mut Stream) -> Sample<'_> {
         let table = self.tables.partition_point(|&end| 2 * end * batch <= (2 * index + 1) * self.envs());
@@ -159,6 +167,20 @@ mod tests {
                 let is_terminal = step + taken == env + 1.0 && env % 2.0 == 0.0;
                 assert_eq!((reward, discount), (2.0 - 2.0 * left, if is_terminal { 0.0 } else { left }));
             }
+        }
+    }
+
+    #[test]
+    fn no_sample_joins_the_steps_of_a_lost_worker_to_those_of_its_replacement() {
+        let (mut replay, mut random) = (Replay::new(&[1], [2, 1], 100).unwrap(), Stream::new(0));
+        for worker in 0..4_u8 {
+            replay.break_off(0);
+            (0..9_u8).for_each(|step| replay.add(&[worker.into(), step.into()], &[0.0], &[Outcome::default()]));
+        }
+        for _ in 0..1000 {
+            let Sample { observation, later, .. } = replay.sample([0, 1], 3, 0.5, &mut random);
+            assert_eq!(later, [observation[0], (observation[1] + 3.0).min(8.0)]);
+            assert!(observation[1] < 8.0);
         }
     }
 

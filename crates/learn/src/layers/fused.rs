@@ -1,9 +1,6 @@
-//! A multi-layer perceptron's weights, ready to multiply, and the ways forward and back through them.
+//! Layers on the CPU, through the fused products of [`Grid`].
 
 use crate::product::Grid;
-
-/// A grid for each parameter.
-pub type Gradient = Vec<Grid>;
 
 #[derive(Clone)]
 pub struct Layers {
@@ -13,7 +10,6 @@ pub struct Layers {
     transposed: Vec<Grid>,
 }
 
-/// Some rows on their way through the layers.
 pub struct Pass<'a> {
     layers: &'a Layers,
     inputs: &'a Grid,
@@ -39,7 +35,6 @@ impl Layers {
         pass
     }
 
-    /// Moves a `share` of the way to other weights.
     pub fn follow(&mut self, leader: &Self, share: f32) {
         let ours = self.parameters.iter_mut().chain(&mut self.transposed);
         let theirs = leader.parameters.iter().chain(&leader.transposed);
@@ -48,13 +43,11 @@ impl Layers {
 }
 
 impl Pass<'_> {
-    /// The last layer's.
     pub fn outputs(&self) -> &Grid {
         self.inputs_to(self.outputs.len())
     }
 
-    /// The gradient of a loss, from its `slope` at the outputs.
-    pub fn backward(&self, mut slope: Grid) -> Gradient {
+    pub fn backward(&self, mut slope: Grid) -> Vec<Grid> {
         let mut gradient = Vec::new();
         for index in (0..self.outputs.len()).rev() {
             let inputs = self.inputs_to(index);
@@ -67,7 +60,6 @@ impl Pass<'_> {
         gradient
     }
 
-    /// Likewise the slope at the last `count` inputs, row by row.
     pub fn input_slope(&self, slope: Grid, count: usize) -> Vec<f32> {
         let layers = self.layers.transposed.iter().zip(&self.outputs).rev();
         let slope = layers.fold(slope, |slope, (weights, inputs)| slope.gated(weights, inputs));

@@ -1,0 +1,150 @@
+"""Workers on a Ray cluster. Ray only carries bytes: both ends of each job are in the core."""
+
+import contextlib
+import operator
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hairpin import _core
+from hairpin._options import Objects, Options
+from hairpin.errors import HairpinError, InputError
+
+MAX_WORKERS = 4096
+# With fewer environments than this, a worker spends more time on its orders than on driving.
+FEWEST_ENVS = 64
+# How often one rollout or portion is tried again, each time on a new worker.
+RETRIES = 5
+
+
+class _Worker:
+    """An actor. Ray makes it again if it is lost, and gives the new one the same order."""
+
+    def __init__(self, job: str, objects: Objects, number: int, count: int) -> None:
+        self._arguments, self._worker = (job, objects, number, count), None
+
+    def prepare(self) -> None:
+        # An error in a constructor would only reach the learner as a death.
+        if self._worker is None:
+            job, objects, number, count = self._arguments
+            self._worker = _core.Worker(job, _named(objects), number, count)
+
+    def drive(self, order: bytes) -> bytes:
+        self.prepare()
+        assert self._worker is not None
+        return self._worker.drive(order)
+
+
+def _run_portion(job: str, portion: str, objects: Objects) -> str:
+    return _core.run_portion(job, portion, _named(objects))
+
+
+def _named(objects: Objects) -> _core.Options:
+    options = Options({}, objects)
+    for thing in list(objects.named.values()):
+        options.name(thing)
+    return options.core
+
+
+class Cluster:
+    """One job's use of a cluster. ``objects`` holds the tracks and drivers that its options were given."""
+
+    def __init__(self, ray: Any, workers: int | None, objects: Objects) -> None:
+        self._ray, self._wanted, self._objects = ray, workers, objects
+        self._actors: list[Any] = []
+        self._tasks: list[Any] = []
+        self._rollouts: list[Any] = []
+        self._cpus = int(ray.cluster_resources().get("CPU", 0))
+        if self._cpus < 1:
+            raise HairpinError("the Ray cluster has no CPUs to give")
+        self.workers = workers or self._cpus
+
+    def hire(self, job: str, most: int) -> None:
+        """Start a run's workers, for ``most`` environments."""
+        count = self._wanted or max(1, min(self._cpus - 1, most // FEWEST_ENVS))
+        if count > most:
+            raise InputError(f"`workers` is {count}, but the run has only {most} `envs` to share between them")
+        # They hold no CPU for good, so that a lost node's workers always find room on the others.
+        actor = self._ray.remote(max_restarts=-1, max_task_retries=RETRIES, scheduling_strategy="SPREAD")(_Worker)
+        job, objects = self._ray.put(job), self._put_objects()
+        self._actors = [actor.remote(job, objects, number, count) for number in range(count)]
+        self._get([worker.prepare.remote() for worker in self._actors])
+
+    def send(self, order: bytes) -> None:
+        """Give every worker an order."""
+        shared = self._ray.put(order)
+        self._rollouts = [worker.drive.remote(shared) for worker in self._actors]
+
+    def receive(self) -> list[Any]:
+        """Wait for each worker's rollout."""
+        return self._get(self._rollouts)
+
+    def run(self, job: str, portions: Sequence[str]) -> list[Any]:
+        """Run each portion of an evaluation or a ladder."""
+        task = self._ray.remote(max_retries=RETRIES, scheduling_strategy="SPREAD")(_run_portion)
+        shared, objects = self._ray.put(job), self._put_objects()
+        self._tasks = [task.remote(shared, portion, objects) for portion in portions]
+        results, self._tasks = self._get(self._tasks), []
+        return results
+
+    def dismiss(self) -> None:
+        """End whatever is still at work."""
+        for actor in self._actors:
+            self._ray.kill(actor)
+        for task in self._tasks:
+            self._ray.cancel(task, force=True)
+
+    def _put_objects(self) -> Any:
+        try:
+            return self._ray.put(self._objects)
+        except TypeError as error:
+            raise InputError(f"a driver cannot be pickled for Ray: {error.__cause__ or error}") from error
+
+    def _get(self, references: list[Any]) -> list[Any]:
+        try:
+            return list(self._ray.get(references))
+        except self._ray.exceptions.RayTaskError as error:
+            raise error.cause from error
+        except self._ray.exceptions.RayError as error:
+            raise HairpinError(f"a Ray worker could not be kept going: {error}") from error
+
+
+@contextlib.contextmanager
+def cluster_at(address: str | None, workers: int | None, objects: Objects) -> Iterator[Cluster | None]:
+    """The cluster at an address, if one is given. A connection that the caller has made already is used, and kept."""
+    if address is None:
+        if workers is not None:
+            raise InputError("`workers` needs a cluster's address as `ray`")
+        yield None
+        return
+    if not isinstance(address, str) or not address.strip():
+        raise InputError(f'`ray` must be an address such as "auto", "local" or "10.0.0.1:6379", not {address!r}')
+    if workers is not None and not (hasattr(workers, "__index__") and 1 <= workers <= MAX_WORKERS):
+        raise InputError(f"`workers` must be a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
+    with _connection(address) as ray:
+        cluster = Cluster(ray, workers and operator.index(workers), objects)
+        try:
+            yield cluster
+        finally:
+            cluster.dismiss()
+
+
+@contextlib.contextmanager
+def _connection(address: str) -> Iterator[Any]:
+    try:
+        import ray
+    except ImportError as error:
+        raise HairpinError("`ray=` needs Ray: pip install 'hairpin[ray]'") from error
+    if ray.is_initialized():
+        yield ray
+        return
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    own = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
+    try:
+        ray.init(address, **own)
+    except (ConnectionError, ValueError) as error:
+        raise HairpinError(f"cannot reach a Ray cluster at `{address}`: {error}") from error
+    try:
+        yield ray
+    finally:
+        ray.shutdown()
