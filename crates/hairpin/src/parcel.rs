@@ -101,7 +101,7 @@ mod tests {
     fn every_file_that_is_named_travels_under_its_own_name_and_nothing_else_changes() {
         let home = tempfile::tempdir().unwrap();
         let [track, car] = ["Monza.csv", "my car.toml"].map(|name| home.path().join(name).display().to_string());
-        [&track, &car].map(|path| std::fs::write(path, path).unwrap());
+        [&track, &car].into_iter().for_each(|path| std::fs::write(path, path).unwrap());
         let rivals = [format!("line:skill=0.5,car={car}"), "racer-gt3".into()];
         let settings =
             json!({ "env": { "track": [format!("{track}:width=9"), "larkhill"] }, "opponents": rivals, "note": track });

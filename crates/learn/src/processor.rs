@@ -44,7 +44,6 @@ impl Processor {
     }
 }
 
-#[cfg_attr(not(any(feature = "wgpu", feature = "cuda")), expect(clippy::match_single_binding))]
 fn gpu(kind: &str, number: Option<usize>) -> Option<Device> {
     match (kind, number) {
         #[cfg(feature = "wgpu")]

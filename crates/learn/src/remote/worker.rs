@@ -52,7 +52,7 @@ impl<A: Arena> Worker<A> {
 
     /// Carries out an order, and gives the rollout.
     pub fn drive(&mut self, order: &[u8]) -> Result<Vec<u8>> {
-        let (began, Self { arena, explorer, .. }) = (Instant::now(), &mut *self);
+        let (began, Self { arena, number, explorer, is_fresh }) = (Instant::now(), &mut *self);
         let (Order { plan, version, seed, league }, mut tensors) = Tensors::decode(FORMAT, order)?;
         let take = |index| Parts::take(&format!("{index}."), arena.interface().clone(), &mut tensors)?.assemble();
         let policies = (0..=league).map(take).collect::<Result<Vec<_>>>()?;
@@ -60,7 +60,7 @@ impl<A: Arena> Worker<A> {
         let actor =
             Actor::new(Origin { interface: arena.interface(), net, policy: policies.first(), seed, processor }, 1.0)?;
 
-        let (random, is_fresh) = (Stream::new(seed).numbered(self.number), std::mem::take(&mut self.is_fresh));
+        let (random, is_fresh) = (Stream::new(seed).numbered(*number), std::mem::take(is_fresh));
         arena.set_league(&policies[1..])?;
         if is_fresh {
             arena.reset(&random.named("envs"))?;
