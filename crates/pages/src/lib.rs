@@ -26,6 +26,7 @@ const STAGE: &[&str] = web![
     "world/crossings.js",
     "world/sky.js",
     "world/ground.js",
+    "world/land.js",
     "world/scenery.js",
     "world/models.js",
     "world/cars.js",

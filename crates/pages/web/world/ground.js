@@ -1,8 +1,7 @@
-// A road as pieces to draw: land, run-off, kerbs, tarmac and walls.
+// A road as pieces to draw: run-off, kerbs, tarmac and walls.
 
 import { BIAS, lit, mix, pieceOf } from "./painter.js";
 import { SIDES } from "./road.js";
-import { LAND } from "./sky.js";
 import { axesOf, moved, raised, scatter, upTo } from "./vector.js";
 
 /** @import { Crossings } from "./crossings.js" */
@@ -29,7 +28,7 @@ function band(indices, first, second) {
 }
 
 /** The sections of each piece. A stage has an apron at each end. @param {Road} road @param {number} steps */
-function stretches(road, steps) {
+export function stretches(road, steps) {
   const apron = road.closed ? 0 : 2 * STRETCH;
   return upTo(Math.ceil((road.intervals + 2 * apron) / steps)).map((piece) => {
     const first = piece * steps - apron;
@@ -48,15 +47,33 @@ export function groundOf(crossings, line) {
       (place) => z - place[2] > 3 * road.unit && Math.hypot(place[0] - x, place[1] - y) < 28 * road.unit,
     );
     const verges = SIDES.flatMap((side) => vergeOf(crossings, indices, side, number));
-    const ground = pieceOf([...verges, ...tarmacOf(road, line, indices, number)], BIAS.ground * road.unit);
+    const ground = pieceOf(
+      [...verges, ...tarmacOf(road, line, indices, number), ...(isBridge ? girdersOf(road, indices) : [])],
+      BIAS.ground * road.unit,
+    );
     // A wall stops short of another stretch's tarmac.
     const walls = SIDES.flatMap((side) =>
       runsOf(indices, (index) => crossings.room(index, side) === Infinity).map((run) =>
-        wallOf(road, run, side, number, isBridge),
+        wallOf(road, run, side, number),
       ),
     );
     return [ground, ...walls];
   });
+}
+
+/** What a bridge shows from below and from each side. @param {Road} road @param {number[]} indices @returns {Face[]} */
+function girdersOf(road, indices) {
+  const rail = (/** @type {number} */ side, /** @type {number} */ drop) => (/** @type {number} */ index) =>
+    raised(road.wall(index, side), -drop * road.unit);
+  const left = axesOf(road.heading[road.wrap(indices[0])])[1];
+  return [
+    { polygons: [band(indices, rail(1, 0), rail(-1, 0))], colour: 0x59636e, normal: [0, 0, -1] },
+    ...SIDES.map((side) => ({
+      polygons: [band(indices, rail(side, 0), rail(side, 1.2))],
+      colour: 0x9aa2ab,
+      normal: moved([0, 0, 0], left, side),
+    })),
+  ];
 }
 
 /** The unbroken runs of three sections or more that pass a test. @param {number[]} indices @param {(index: number) => boolean} passes */
@@ -135,8 +152,8 @@ function tarmacOf(road, line, indices, number) {
   ];
 }
 
-/** @param {Road} road @param {number[]} all @param {number} side @param {number} number @param {boolean} isBridge */
-function wallOf(road, all, side, number, isBridge) {
+/** @param {Road} road @param {number[]} all @param {number} side @param {number} number */
+function wallOf(road, all, side, number) {
   const [indices, { unit }] = [all.slice(0, -1), road];
   const rail = (/** @type {number} */ height) => (/** @type {number} */ index) =>
     raised(road.wall(index, side), height * unit);
@@ -152,7 +169,7 @@ function wallOf(road, all, side, number, isBridge) {
     });
   /** @type {Face[]} */
   const faces = [
-    { polygons: [band(all, rail(isBridge ? -1.6 : 0), rail(1.1))], colour: lit(0xc9ced4, facing) },
+    { polygons: [band(all, rail(0), rail(1.1))], colour: lit(0xc9ced4, facing) },
     { polygons: [band(all, rail(0.22), rail(0.95))], colour: lit(colour, facing), grain: 0.7 * unit },
     {
       polygons: [...posts, ...[2, 2.9].map((height) => band(indices, rail(height), rail(height + 0.03)))],
@@ -161,49 +178,4 @@ function wallOf(road, all, side, number, isBridge) {
     },
   ];
   return pieceOf(faces, BIAS.wall * unit);
-}
-
-/**
- * How far the land on one side of a section is its own, before it is nearer to some other `place` on the road, and the
- * height at which it then meets that one's.
- * @param {Road} road @param {Vec[]} places @param {number} index @param {number} side @param {number} most
- */
-export function holding(road, places, index, side, most) {
-  const [x, y, z] = road.across(index, 0);
-  const [east, north] = axesOf(road.heading[road.wrap(index)])[1];
-  let [reach, height] = [most, Number.NaN];
-  for (const place of places) {
-    const outward = side * ((place[0] - x) * east + (place[1] - y) * north);
-    const bisector = ((place[0] - x) ** 2 + (place[1] - y) ** 2) / (2 * outward);
-    if (outward > 0.05 * road.unit && bisector < reach) [reach, height] = [bisector, (z + place[2]) / 2];
-  }
-  return { reach, height };
-}
-
-/** The banks that carry a road over hills, down to the plain or across to another part of it. @param {Road} road */
-export function landOf(road) {
-  const [lowest, highest] = [Math.min(...road.z), Math.max(...road.z)];
-  if (highest - lowest < 2 * road.unit) return [];
-  const places = road.outline(STRETCH);
-  return SIDES.flatMap((side) => {
-    const foot = (/** @type {number} */ index) => {
-      const wall = road.at("width", index, side) + road.at("wall", index, side);
-      const { reach, height } = holding(
-        road,
-        places,
-        index,
-        side,
-        wall + 70 * road.unit + 6 * (road.z[road.wrap(index)] - lowest),
-      );
-      const [x, y] = road.across(index, side * reach);
-      return reach < wall
-        ? road.wall(index, side)
-        : /** @type {Vec} */ ([x, y, Number.isNaN(height) ? lowest : height]);
-    };
-    return stretches(road, 2 * STRETCH).map((indices) => {
-      const ends = [indices[0], indices[0] + STRETCH, indices[indices.length - 1] + 2];
-      const polygon = [...indices.map((index) => road.beyond(index, side, 0)), ...ends.toReversed().map(foot)];
-      return pieceOf([{ polygons: [polygon], colour: LAND }], BIAS.land * road.unit);
-    });
-  });
 }

@@ -19,6 +19,7 @@ export class Road {
     this.x = read("x");
     this.y = read("y");
     this.z = read("z");
+    this.lowest = this.z.reduce((least, z) => Math.min(least, z));
     this.heading = read("heading");
     this.tilt = read("banking").map(Math.tan);
     this.sides = { width: pair(""), kerb: pair("kerb_"), wall: pair("wall_"), runoff: pair("runoff_") };

@@ -1,10 +1,12 @@
 // What stands on and beside a course. Trees and stands are only for show; ramps and boxes are where the race has them.
 
-import { holding, PAINT, STRETCH } from "./ground.js";
+import { PAINT, STRETCH } from "./ground.js";
+import { footOf, holding, SPAN } from "./land.js";
 import { BIAS, lit, mix, pieceOf } from "./painter.js";
 import { SIDES } from "./road.js";
 import { apart, axesOf, middleOf, moved, normalOf, raised, scatter, towards, upTo } from "./vector.js";
 
+/** @import { Crossings } from "./crossings.js" */
 /** @import { Painter } from "./painter.js" */
 /** @import { Road } from "./road.js" */
 
@@ -15,14 +17,17 @@ const SHIRTS = [0xe8483c, YELLOW, PAINT, 0x2f8cff, 0x22324a];
 /** The stands run from so many pieces before the line to so many after it. */
 const STANDS = [-9, 6];
 
-/** @param {Road} road @param {Scene} scene @returns {Piece[]} */
-export function sceneryOf(road, scene) {
+/** @param {Crossings} crossings @param {Scene} scene @returns {Piece[]} */
+export function sceneryOf({ road, bridges }, scene) {
   const places = road.outline(STRETCH);
   const stands = SIDES.flatMap((side) =>
     upTo(STANDS[1] - STANDS[0]).flatMap((number) => standOf(road, places, side, STANDS[0] + number)),
   );
   const lines = (road.closed ? [scene.start] : [0, road.length]).map((s) => chequerAt(road, s));
-  return [...stands, ...lines, ...woodsOf(road, places, stands), ...scene.props.flatMap((prop) => propOf(road, prop))];
+  const trees = woodsOf(road, places, stands).filter(({ centre }) =>
+    bridges.every((deck) => apart(deck, centre) > SPAN * road.unit),
+  );
+  return [...stands, ...lines, ...trees, ...scene.props.flatMap((prop) => propOf(road, prop))];
 }
 
 /** The walls and the top of a block, on a base. @param {Vec[]} base @param {number} height @param {number} colour @returns {Face[]} */
@@ -161,10 +166,14 @@ function woodsOf(road, places, stands) {
     const [index, back] = [Math.round((place + scatter(seed + 1)) * STRETCH), (8 + 50 * scatter(seed + 2) ** 2) * unit];
     const foot = moved(road.wall(index, side), axesOf(road.heading[road.wrap(index)])[1], side * back);
     if (!isClear(foot) || stands.some((stand) => apart(stand.centre, foot) < 1.5 * stand.radius)) return [];
+    const [top, bottom] = [road.wall(index, side), footOf(road, places, index, side)];
+    foot[2] = towards(top, bottom, Math.min(1, back / apart(top, bottom)))[2];
     const [height, kind] = [(8 + 7 * scatter(seed + 3)) * unit, Math.floor(LEAVES.length * scatter(seed + 4))];
     const draw = (/** @type {Painter} */ painter, /** @type {number} */ depth) =>
       paintTree(painter, depth, foot, height, kind);
-    return [{ centre: raised(foot, height / 2), radius: 0.6 * height, bias: BIAS.scenery * unit, faces: [], draw }];
+    // One that stands down a bank is partly hidden by the road above it.
+    const bias = (foot[2] < top[2] - unit ? BIAS.scenery + BIAS.ground : BIAS.scenery) * unit;
+    return [{ centre: raised(foot, height / 2), radius: 0.6 * height, bias, faces: [], draw }];
   });
 }
 

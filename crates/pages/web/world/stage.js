@@ -5,7 +5,8 @@ import { css, livery, nameOf } from "../common/words.js";
 import { Camera } from "./camera.js";
 import { Body, itemsOf } from "./cars.js";
 import { Crossings } from "./crossings.js";
-import { groundOf, landOf } from "./ground.js";
+import { groundOf } from "./ground.js";
+import { landOf } from "./land.js";
 import { arrowsOf, Skids } from "./marks.js";
 import { Painter } from "./painter.js";
 import { Line, Road } from "./road.js";
@@ -40,8 +41,8 @@ export class Stage {
     this.bodies = scene.cars.map((entrant, car) => new Body(entrant, livery(scene, car)));
     this.phantom = new Body(scene.cars[0], 0x9fe4ff);
     this.fixtures = [
-      ...crossings.flatMap((each) => [...landOf(each.road), ...groundOf(each, each.road === road ? this.line : null)]),
-      ...sceneryOf(road, scene),
+      ...crossings.flatMap((each) => [...landOf(each), ...groundOf(each, each.road === road ? this.line : null)]),
+      ...sceneryOf(this.crossings, scene),
       gantryAt(road, road.closed ? scene.start : road.length),
     ];
     this.canvas.addEventListener(
