@@ -14,8 +14,9 @@ from hairpin._arrays import Doubles, Floats, PathLike, path_of
 from hairpin._drivatar import Drivatar
 from hairpin._envs import Flags, Info, TimeTrialVectorEnv
 from hairpin._laps import Lap
-from hairpin._options import Driver, Options, unseen
+from hairpin._options import Driver, Objects, Options, unseen
 from hairpin._policy import Policy
+from hairpin._ray import cluster_at
 from hairpin._replay import Replay
 from hairpin.errors import InputError
 
@@ -76,16 +77,31 @@ class Report:
         return repr(self._core)
 
 
-def evaluate(driver: Driver, *, wrap: Wrapper | Sequence[Wrapper] | None = None, **options: Any) -> Report:
+def evaluate(
+    driver: Driver,
+    *,
+    wrap: Wrapper | Sequence[Wrapper] | None = None,
+    ray: str | None = None,
+    workers: int | None = None,
+    **options: Any,
+) -> Report:
     """Race a driver, and report.
 
     ``options`` are an environment's, with ``races`` (the total) and ``seed``. If the director has a band the races are
     run again without it, unless ``band_off=False``. ``wrap`` puts Gymnasium vector wrappers between the races and a
-    Python driver or a policy, innermost first.
+    Python driver or a policy, innermost first. With ``ray``, the address of a Ray cluster, so many ``workers`` there
+    share the races.
     """
     if not (wrap is None or callable(wrap) or isinstance(wrap, Sequence)):
         raise InputError(f"wrap must be a vector wrapper or a list of them, not {type(wrap).__name__}")
-    changes = Options(unseen(options))
+    if wrap is not None and ray is not None:
+        raise InputError("`wrap` cannot go with `ray`, since a wrapper may depend on the whole batch")
+    objects = Objects()
+    changes = Options(unseen(options), objects)
+    with cluster_at(ray, workers, objects) as cluster:
+        if cluster is not None:
+            evaluation, job = _core.Evaluation.share(changes.name(driver), changes.core, cluster.workers)
+            return Report(evaluation.gather(cluster.run(*job)))
     evaluation, core = _core.Evaluation.begin(changes.name(driver), changes.core, wrap is None)
     while True:
         if wrap is None:

@@ -2,9 +2,10 @@
 
 import contextlib
 import operator
-import os
+import socket
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from hairpin import _core
 from hairpin._options import Objects, Options
@@ -15,6 +16,7 @@ MAX_WORKERS = 4096
 FEWEST_ENVS = 64
 # How often one rollout or portion is tried again, each time on a new worker.
 RETRIES = 5
+PATIENCE_S = 10
 
 
 class _Worker:
@@ -118,7 +120,7 @@ def cluster_at(address: str | None, workers: int | None, objects: Objects) -> It
         yield None
         return
     if not isinstance(address, str) or not address.strip():
-        raise InputError(f'`ray` must be an address such as "auto", "local" or "10.0.0.1:6379", not {address!r}')
+        raise InputError(f'`ray` must be an address such as "auto" or "10.0.0.1:6379", not {address!r}')
     if workers is not None and not (hasattr(workers, "__index__") and 1 <= workers <= MAX_WORKERS):
         raise InputError(f"`workers` must be a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
     with _connection(address) as ray:
@@ -138,11 +140,15 @@ def _connection(address: str) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    own = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
+    # A cluster that Ray starts by itself listens on the network, and asks cloud metadata services where it is.
+    if address == "local":
+        raise InputError("Hairpin joins a Ray cluster and never starts one; call ray.init() first, or use `ray start`")
     try:
-        ray.init(address, **own)
-    except (ConnectionError, ValueError) as error:
+        # Ray would go on trying a wrong address for many minutes.
+        if (place := urlsplit(address if "//" in address else f"//{address}")).port is not None:
+            socket.create_connection((place.hostname, place.port), PATIENCE_S).close()
+        ray.init(address)
+    except (OSError, ValueError) as error:
         raise HairpinError(f"cannot reach a Ray cluster at `{address}`: {error}") from error
     try:
         yield ray

@@ -68,6 +68,12 @@ def test_the_wheel_runs_the_demo_and_the_readme_with_no_display_compiler_or_chec
 def test_the_sdist_has_every_file_that_the_build_reads(tmp_path):
     with tarfile.open(built("sdist", tmp_path)) as archive:
         packed = {name.partition("/")[2] for name in archive.getnames()}
-    read = ["Cargo.lock", "configs/**/*.*", "checkpoints/*.safetensors", "crates/pages/web/**/*.*", "python/hairpin/*.py*"]
+    read = [
+        "Cargo.lock",
+        "configs/**/*.*",
+        "checkpoints/*.safetensors",
+        "crates/pages/web/**/*.*",
+        "python/hairpin/*.py*",
+    ]
     read += ["crates/garage/src/**/*.sql", "crates/hairpin/src/**/*.rs"]
     assert {path.relative_to(ROOT).as_posix() for pattern in read for path in ROOT.glob(pattern)} - packed == set()
