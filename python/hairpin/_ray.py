@@ -1,6 +1,7 @@
 """Workers on a Ray cluster. Ray only carries bytes: both ends of each job are in the core."""
 
 import contextlib
+import logging
 import operator
 import socket
 from collections.abc import Iterator, Sequence
@@ -17,23 +18,16 @@ FEWEST_ENVS = 64
 # How often one rollout or portion is tried again, each time on a new worker.
 RETRIES = 5
 PATIENCE_S = 10
+_LOG = logging.getLogger("hairpin")
 
 
 class _Worker:
-    """An actor. Ray makes it again if it is lost, and gives the new one the same order."""
+    """An actor. It gets its job by a call, since an error in a constructor would reach the learner only as a death."""
 
-    def __init__(self, job: str, objects: Objects, number: int, count: int) -> None:
-        self._arguments, self._worker = (job, objects, number, count), None
-
-    def prepare(self) -> None:
-        # An error in a constructor would only reach the learner as a death.
-        if self._worker is None:
-            job, objects, number, count = self._arguments
-            self._worker = _core.Worker(job, _named(objects), number, count)
+    def prepare(self, job: str, objects: Objects, number: int, count: int) -> None:
+        self._worker = _core.Worker(job, _named(objects), number, count)
 
     def drive(self, order: bytes) -> bytes:
-        self.prepare()
-        assert self._worker is not None
         return self._worker.drive(order)
 
 
@@ -53,9 +47,9 @@ class Cluster:
 
     def __init__(self, ray: Any, workers: int | None, objects: Objects) -> None:
         self._ray, self._wanted, self._objects = ray, workers, objects
-        self._actors: list[Any] = []
+        self._actors: dict[int, Any] = {}
         self._tasks: list[Any] = []
-        self._rollouts: list[Any] = []
+        self._order: Any = None
         self._cpus = int(ray.cluster_resources().get("CPU", 0))
         if self._cpus < 1:
             raise HairpinError("the Ray cluster has no CPUs to give")
@@ -66,35 +60,56 @@ class Cluster:
         count = self._wanted or max(1, min(self._cpus - 1, most // FEWEST_ENVS))
         if count > most:
             raise InputError(f"`workers` is {count}, but the run has only {most} `envs` to share between them")
-        # They hold no CPU for good, so that a lost node's workers always find room on the others.
-        actor = self._ray.remote(max_restarts=-1, max_task_retries=RETRIES, scheduling_strategy="SPREAD")(_Worker)
-        job, objects = self._ray.put(job), self._put_objects()
-        self._actors = [actor.remote(job, objects, number, count) for number in range(count)]
-        self._get([worker.prepare.remote() for worker in self._actors])
+        self._job, self._count = (self._ray.put(job), self._put_objects()), count
+        self._pending = [self._start(number) for number in range(count)]
+        self.receive()
 
     def send(self, order: bytes) -> None:
         """Give every worker an order."""
-        shared = self._ray.put(order)
-        self._rollouts = [worker.drive.remote(shared) for worker in self._actors]
+        self._order = self._ray.put(order)
+        self._pending = [self._actors[number].drive.remote(self._order) for number in range(self._count)]
 
     def receive(self) -> list[Any]:
         """Wait for each worker's rollout."""
-        return self._get(self._rollouts)
+        return [self._collect(number) for number in range(self._count)]
 
     def run(self, job: str, portions: Sequence[str]) -> list[Any]:
         """Run each portion of an evaluation or a ladder."""
         task = self._ray.remote(max_retries=RETRIES, scheduling_strategy="SPREAD")(_run_portion)
         shared, objects = self._ray.put(job), self._put_objects()
         self._tasks = [task.remote(shared, portion, objects) for portion in portions]
-        results, self._tasks = self._get(self._tasks), []
-        return results
+        try:
+            results, self._tasks = self._get(self._tasks), []
+        except self._ray.exceptions.RayError as error:
+            raise HairpinError(f"a Ray task could not be finished: {error}") from error
+        return list(results)
 
     def dismiss(self) -> None:
         """End whatever is still at work."""
-        for actor in self._actors:
+        for actor in self._actors.values():
             self._ray.kill(actor)
         for task in self._tasks:
             self._ray.cancel(task, force=True)
+
+    def _start(self, number: int) -> Any:
+        if number in self._actors:
+            self._ray.kill(self._actors[number])
+        # It holds no CPU for good, so that a lost node's workers always find room on the others.
+        self._actors[number] = self._ray.remote(scheduling_strategy="SPREAD")(_Worker).remote()
+        return self._actors[number].prepare.remote(*self._job, number, self._count)
+
+    def _collect(self, number: int) -> Any:
+        # Ray's own retries would all be spent on a lost node, before it is known to be dead.
+        for attempt in range(RETRIES + 1):
+            try:
+                if attempt == 0:
+                    return self._get(self._pending[number])
+                self._get(self._start(number))
+                return self._order and self._get(self._actors[number].drive.remote(self._order))
+            except self._ray.exceptions.RayError as error:
+                cause = error
+                _LOG.warning("Ray worker %d was lost (%s)", number, type(error).__name__)
+        raise HairpinError(f"a Ray worker could not be kept going: {cause}") from cause
 
     def _put_objects(self) -> Any:
         try:
@@ -102,13 +117,11 @@ class Cluster:
         except TypeError as error:
             raise InputError(f"a driver cannot be pickled for Ray: {error.__cause__ or error}") from error
 
-    def _get(self, references: list[Any]) -> list[Any]:
+    def _get(self, references: Any) -> Any:
         try:
-            return list(self._ray.get(references))
+            return self._ray.get(references)
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from error
-        except self._ray.exceptions.RayError as error:
-            raise HairpinError(f"a Ray worker could not be kept going: {error}") from error
 
 
 @contextlib.contextmanager

@@ -21,6 +21,7 @@ def two_nodes(home):
         # Even with reporting off, a head node reports that it is off. With no address, nothing is sent.
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_USAGE_STATS_REPORT_URL", "")
+        patch.setenv("OMP_NUM_THREADS", "1")
         from ray.cluster_utils import Cluster
 
         cluster = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})

@@ -66,7 +66,7 @@ def test_an_evaluation_on_both_nodes_is_the_one_that_one_machine_makes(cluster, 
     assert pickle.dumps(there.replay) == pickle.dumps(here.replay)
 
 
-@pytest.mark.parametrize("workers", [4, 13])
+@pytest.mark.parametrize("workers", [2, 7])
 def test_so_is_a_ladder_whether_its_legs_or_their_races_are_shared(cluster, files, workers):
     drivers, options = ["ada.drivatar", "line:skill=0.7", "racer-gt3"], {"track": "bowl.csv", "races": 20, "laps": 1}
     here, there = (
@@ -77,7 +77,7 @@ def test_so_is_a_ladder_whether_its_legs_or_their_races_are_shared(cluster, file
 
 
 def test_workers_teach_ppo_to_lap(cluster, files, tmp_path):
-    policy = hairpin.train(track="bowl.csv", steps=1_500_000, out="run", ray=cluster.address, progress=False)
+    policy = hairpin.train(track="bowl.csv", steps=1_000_000, out="run", workers=2, ray=cluster.address, progress=False)
     assert hairpin.evaluate(policy, track="bowl.csv", laps=1).to_dict()["finish_rate"] > 0.9
     assert set(logged(tmp_path / "run", "workers/updates_behind")) == {0, 32}
     assert sum(logged(tmp_path / "run", "workers/replaced")) == 0
@@ -169,10 +169,11 @@ def test_the_page_runs_and_rllib_learns_from_remote_runners(cluster, files, monk
     import ray
 
     train, names = hairpin.train, {}
-    monkeypatch.setattr(hairpin, "train", lambda *config, **options: train(*config, **options | {"minutes": 0.01}))
+    short = {"minutes": 0.001, "selection": {"every": 0}, "qrsac": {"envs": 32}}
+    monkeypatch.setattr(hairpin, "train", lambda *config, **options: train(*config, **options | short))
     shutil.copy("bowl.csv", "Monza.csv")
     with ray.init(cluster.address):
         for snippet in re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/ray.md").read_text(), re.S | re.M):
             exec(snippet, names)
     first, *_, last = names["returns"]
-    assert last > first
+    assert last > 1.5 * first > 0
