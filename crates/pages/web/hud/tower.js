@@ -45,7 +45,7 @@ export class Tower {
     );
     this.rows.forEach(({ row, position, gap }, car) => {
       const shot = cars[car];
-      const behind = time === 0 || (shot.distance < 0 && shot.gap === 0) ? "" : signed(shot.gap, shot.finished ? 2 : 1);
+      const behind = time === 0 || shot.distance < 0 ? "" : signed(shot.gap, shot.finished ? 2 : 1);
       write(position, String(shot.position));
       write(gap, shot.position === 1 ? (shot.finished ? "Winner" : "Leader") : behind);
       row.style.setProperty("--place", String(shot.position - 1));
