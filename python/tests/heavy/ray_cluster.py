@@ -21,6 +21,8 @@ def two_nodes(home):
         # Even with reporting off, a head node reports that it is off. With no address, nothing is sent.
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_USAGE_STATS_REPORT_URL", "")
+        # Workers otherwise give way to everything else on a busy machine.
+        patch.setenv("RAY_worker_niceness", "0")
         patch.setenv("OMP_NUM_THREADS", "1")
         from ray.cluster_utils import Cluster
 
