@@ -122,11 +122,14 @@ impl Car {
         settings::from_value::<Self>(keys)?.checked()
     }
 
-    /// A file gives every key, or names a built-in car as its `base` and gives what differs.
+    /// A file gives every key, or names a built-in car as its `base` and gives what differs, or has the four
+    /// numbers of a simple car.
     fn from_toml(name: &str, text: &str) -> Result<Self> {
         let mut keys: Map<String, Value> = settings::from_toml(text, FORMAT_VERSION)?;
         keys.entry("name").or_insert(name.into());
         match keys.remove("base") {
+            Some(base) if base == Self::SIMPLE => Self::simple(keys),
+            None if keys.contains_key("grip") => Self::simple(keys),
             Some(Value::String(base)) => Self::built_in(&base).within("`base`")?.with(keys),
             Some(other) => Err(invalid!("`base` must name a built-in car, not {other}")),
             None => settings::from_value::<Self>(keys.into())?.checked(),
@@ -148,7 +151,7 @@ impl Car {
         0.5 * AIR_DENSITY * self.downforce_area
     }
 
-    fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         let typical_inertia = self.mass * self.wheelbase * self.wheelbase / 4.0;
         let rim_inertia = self.mass * self.wheel_radius * self.wheel_radius;
         for (key, value, range) in [

@@ -9,6 +9,7 @@ mod chassis;
 pub mod contact;
 mod drivetrain;
 mod rig;
+mod simple;
 mod step;
 mod tyre;
 mod wheels;

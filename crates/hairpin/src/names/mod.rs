@@ -70,13 +70,17 @@ pub fn is_drivatar(path: &str) -> bool {
     Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("drivatar"))
 }
 
-/// A built-in car, a TOML file or a Drivatar's own, with any keys changed as in `gt3:abs=false,mass=1400`.
+/// A built-in car, a TOML file or a Drivatar's own, with any keys changed as in `gt3:abs=false,mass=1400`. Four numbers
+/// make a car too: `simple:grip=1.2,acceleration=6,braking=10,top_speed=60`.
 pub fn car(name: &str) -> Result<Car> {
     let (base, changes) = split(name)?;
+    if base == Car::SIMPLE {
+        return Car::simple(changes).within(name);
+    }
     let car = match Car::built_in_names().any(|known| known == base) {
         true => Car::built_in(base)?,
         false if is_drivatar(base) => Drivatar::load(base)?.car().clone(),
-        false => Car::load(file("car", base, Car::built_in_names())?)?,
+        false => Car::load(file("car", base, Car::built_in_names().chain([Car::SIMPLE]))?)?,
     };
     car.with(changes).within(name)
 }
@@ -141,6 +145,7 @@ pub fn file<'a, 'b>(what: &str, name: &'a str, known: impl IntoIterator<Item = &
 pub fn anchored(name: &str) -> String {
     let is_built_in = |name| {
         Track::BUILT_IN.contains(&name)
+            || name == Car::SIMPLE
             || Car::built_in_names().chain(Script::built_in_names()).chain(shipped_names()).any(|known| known == name)
     };
     let path = split(name).ok().map(|(path, _)| path).filter(|&path| !is_built_in(path) && Path::new(path).is_file());

@@ -3,6 +3,7 @@
 mod cars;
 mod contacts;
 mod motion;
+mod simple;
 
 use hairpin_vehicle::Car;
 
