@@ -1,7 +1,7 @@
 //! The `waypoints` driver: the baseline that steers from point to point, and sees no other car.
 
 use hairpin_base::simd::{Lanes, Simd, Wide, dispatch};
-use hairpin_env::driver::{Command, Crew, Pilot, SKILL_COST, View};
+use hairpin_env::driver::{Briefs, Command, Crew, Navigator, Pilot, SKILL_COST, SPEED_LEAD, View};
 use hairpin_line::RacingLine;
 use hairpin_line::parts::{Limits, Path, Profile};
 use hairpin_track::Track;
@@ -58,7 +58,7 @@ impl WaypointDriver {
 
     /// One driver's command, and the cosine and sine of the bearing to its waypoint.
     fn decide(&self, view: &View, crew: &Crew, lane: usize) -> (Command, [f32; 2]) {
-        let (me, condition, car) = (&view.cars[crew.block], &view.briefs[crew.block].condition, &self.car);
+        let (me, car) = (&view.cars[crew.block], &self.car);
         let (s, speed) = (me.s[lane], me.velocity[0][lane]);
         let target = self.after(s + REACH[0] * car.length + REACH[1] * speed.max(0.0)).0;
         let [east, north] = [0, 1].map(|axis| (target[axis] - view.origin[axis]) as f32 - me.position[axis][lane]);
@@ -69,8 +69,7 @@ impl WaypointDriver {
         let steer =
             (car.wheelbase * curvature + YAW_GAIN * (curvature * speed - me.yaw_rate[lane])) / car.steering_lock;
 
-        let on_grip = (condition.grip[lane] / condition.mass[lane].max(1.0)).min(1.0).sqrt();
-        let tempo = on_grip / (1.0 + SKILL_COST * (1.0 - view.briefs[crew.block].pace[lane]));
+        let tempo = tempo(&view.briefs[crew.block], lane);
         let wanted = if bearing[0] < WAYWARD { MANOEUVRE * car.length } else { tempo * self.after(s + 0.1 * speed).1 };
         let pedal = PEDAL_GAIN * (wanted - speed) / car.length;
         let throttle = pedal.min(tempo * tempo * tempo * (1.0 - steer.abs()).max(0.3));
@@ -94,6 +93,34 @@ impl WaypointDriver {
     }
 }
 
+/// The share of its waypoints' speeds that one driver keeps to.
+fn tempo(Briefs { condition, pace, .. }: &Briefs, lane: usize) -> f32 {
+    let on_grip = (condition.grip[lane] / condition.mass[lane].max(1.0)).min(1.0).sqrt();
+    on_grip / (1.0 + SKILL_COST * (1.0 - pace[lane]))
+}
+
+impl Navigator for WaypointDriver {
+    fn route(&self, view: &View, crew: &Crew, ahead: &Lanes) -> [Lanes; 2] {
+        let point = |lane: usize, axis: usize| {
+            let s = view.cars[crew.block].s[lane] + ahead[lane];
+            // The two waypoints beyond `s` give a line that runs back through it, even behind a stage's start.
+            let back = (s / self.spacing).max(0.0).floor() + 1.0 - s / self.spacing;
+            let [next, later] = [0.0, self.spacing].map(|more| self.after(s.max(0.0) + more).0[axis]);
+            (next + (next - later) * f64::from(back) - view.origin[axis]) as f32
+        };
+        [0, 1].map(|axis| Lanes::each(|lane| point(lane, axis)))
+    }
+
+    fn pace(&self, view: &View, crew: &Crew) -> [Lanes; 2] {
+        let (me, tempo) = (&view.cars[crew.block], |lane| tempo(&view.briefs[crew.block], lane));
+        let speed = |lane: usize| {
+            let [here, soon] = [0.0, SPEED_LEAD].map(|lead| self.after(me.s[lane] + lead * me.velocity[0][lane]).1);
+            tempo(lane) * here.min(soon)
+        };
+        [Lanes::each(speed), Lanes::each(|lane| tempo(lane) * tempo(lane))]
+    }
+}
+
 impl Pilot for WaypointDriver {
     fn period(&self) -> u32 {
         PERIOD
@@ -103,5 +130,9 @@ impl Pilot for WaypointDriver {
         dispatch!(view.level, simd => for crew in crews {
             self.drive_crew(simd, view, crew);
         });
+    }
+
+    fn navigator(&self) -> Option<&dyn Navigator> {
+        Some(self)
     }
 }

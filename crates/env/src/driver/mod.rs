@@ -5,6 +5,7 @@
 //! the calling thread, as policies and Python functions do. A [`Director`] does not drive; it tunes those who do.
 
 mod director;
+mod navigator;
 mod pilot;
 mod skills;
 mod view;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use director::{Director, Handicap, Manner, Standing};
 use hairpin_base::Result;
+pub use navigator::{Navigator, SPEED_LEAD};
 use ndarray::{Array2, ArrayView2};
 pub use pilot::{Briefs, Commands, Condition, Crew, MEMORY, Pilot};
 pub use skills::{SKILL_COST, Skills};

@@ -3,7 +3,7 @@
 use hairpin_base::columns;
 use hairpin_base::simd::{LANES, Lanes};
 
-use super::{Command, View};
+use super::{Command, Navigator, View};
 
 /// How many numbers a pilot can keep for a seat between decisions.
 pub const MEMORY: usize = 40;
@@ -15,6 +15,11 @@ pub trait Pilot: Send + Sync {
 
     /// Decides for each crew. What it does with a lane that is not seated has no effect.
     fn drive(&self, view: &View, crews: &mut [Crew]);
+
+    /// Its route and its speed, if it plans them.
+    fn navigator(&self) -> Option<&dyn Navigator> {
+        None
+    }
 }
 
 /// The seats that one pilot has among eight of a race's.

@@ -3,7 +3,8 @@
 //! `routes` say where to be: a driver's own line, mixed with two passing lanes. `speed` says how fast, and `mood` makes
 //! both wander. `tactics` looks round: `scan` finds the cars of the `field` that matter, `traffic` says how hard it is
 //! safe to go and which lane keeps clear, `duel` and `errands` add what the driver wants, and `lane` moves it over.
-//! `control` steers and presses the pedals, and `recovery` takes over when the car is stuck.
+//! `control` steers and presses the pedals, and `recovery` takes over when the car is stuck. `navigation` gives the route
+//! and the speed alone, for another game's car.
 //!
 //! A `persona` bends the line and its speeds, a `repertoire` replaces them with a Drivatar's, and `habits` tune the traffic.
 //!
@@ -19,6 +20,7 @@ mod intention;
 mod lane;
 mod memory;
 mod mood;
+mod navigation;
 mod neighbour;
 mod persona;
 mod plan;
@@ -39,7 +41,7 @@ use field::Field;
 pub use habits::Habits;
 use hairpin_base::simd::{Columns, LANES, Lanes, Simd, Wide, dispatch};
 use hairpin_base::{Result, ensure};
-use hairpin_env::driver::{Briefs, Cars, Crew, Pilot, Presence, View};
+use hairpin_env::driver::{Briefs, Cars, Crew, Navigator, Pilot, Presence, View};
 use hairpin_line::parts::{Corridor, Effort, Limits, Path};
 use hairpin_line::{RacingLine, reference_margin};
 use hairpin_race::{MAX_CARS, MAX_TRAFFIC};
@@ -54,6 +56,7 @@ use plan::{Mark, Plan};
 use recovery::{MANOEUVRE, Plight, WAYWARD};
 use repertoire::Repertoire;
 use routes::{Routes, Site};
+use speed::Form;
 use tactics::Situation;
 use tracking::Tracking;
 
@@ -172,11 +175,11 @@ impl LineDriver {
     /// Given the `field`, the drivers look at it first.
     #[inline(always)]
     fn decide<S: Simd>(&self, view: &View, field: Option<&Field>, site: &Site<S>, crew: &mut Crew) {
-        let (briefs, Crew { block, seated, memory, commands }) = (&view.briefs[crew.block], crew);
+        let (briefs, seats) = (&view.briefs[crew.block], seats_of(crew));
+        let Crew { block, memory, commands, .. } = crew;
         let (controller, simd, me) = (&self.craft.0, site.road.speed.simd(), &view.cars[*block]);
         let (memory, seconds) = (Memory::named(memory), controller.period as f32 * TICK);
-        let seats = Lanes::each(|lane| if seated[lane] { (*block * LANES + lane) as f32 } else { -1.0 }).load(simd);
-        let (position, [length, width]) = (self.position(simd, view, me), self.size);
+        let (seats, position) = (seats.load(simd), self.position(simd, view, me));
         let newcomers = memory.started.load(simd).is(0.0);
         if newcomers.any() {
             let under = Lane::under(me, position, site);
@@ -184,34 +187,7 @@ impl LineDriver {
             memory.started = Lanes::splat(1.0);
         }
 
-        let (weights, nudge) = (memory.lane.weights(memory.mood.drift.load(simd)), memory.lane.nudge.load(simd));
-        let (mark, mut condition) = (Mark::mixture(&site.marks, weights), briefs.condition);
-        condition.grip = (speed::surface(me.offset.load(simd), &site.road, width) * condition.grip).store();
-        let [tempo, braking_skill] = self.pace(simd, briefs, memory);
-        let (mut allowance, tracking) =
-            (controller.allowance(&condition, mark.ceiling), Tracking::new(me, position, &mark));
-        if self.is_restrained {
-            let saved = (1.0 - condition.drag.load(simd)).max(0.0);
-            allowance = allowance * (1.0 + TOW_GAIN * saved * (site.road.clear - 0.5).clamp(0.0, 1.0));
-        }
-        let habits = &self.habits;
-        let (routes, pace, [braking, wings]) = (self.routes(), tempo * allowance, controller.braking(simd, &condition));
-        let mut outlook = Outlook {
-            me,
-            position,
-            length,
-            width,
-            habits,
-            routes,
-            site,
-            weights,
-            nudge,
-            mark,
-            tracking,
-            pace,
-            braking,
-            wings,
-        };
+        let (mut outlook, form) = self.outlook(view, *block, site, memory);
         if let Some(field) = field {
             let (seconds, is_civilian) = (STEERS_A_LOOK as f32 * seconds, self.is_civilian);
             // A repertoire has its own variety, which no director makes sloppier.
@@ -225,12 +201,13 @@ impl LineDriver {
         let own;
         if let Some(repertoire) = &self.repertoire {
             own = repertoire.site(view, me, seats.store(), site);
-            (outlook.site, outlook.mark) = (&own, Mark::mixture(&own.marks, weights));
+            (outlook.site, outlook.mark) = (&own, Mark::mixture(&own.marks, outlook.weights));
             outlook.tracking = Tracking::new(me, position, &outlook.mark);
         }
         // Following only part of a nudge's motion keeps a sudden one from unsettling the car.
-        let tracking = outlook.tracking.beside(nudge, memory.lane.nudge_rate.load(simd) * 0.6);
-        let acceleration = self.acceleration(&outlook, &tracking, [tempo, allowance], braking_skill, memory);
+        let tracking = outlook.tracking.beside(outlook.nudge, memory.lane.nudge_rate.load(simd) * 0.6);
+        let acceleration = self.acceleration(&outlook, &tracking, &form, memory);
+        let Form { condition, tempo, .. } = form;
         let aim = Aim { mark: &outlook.mark, support: site.road.support, tracking, condition, acceleration, tempo };
         *commands = controller.command(me, &aim, &mut memory.effort);
         // A wheel that is turned in the air would throw the car on landing.
@@ -241,14 +218,54 @@ impl LineDriver {
         let is_there = seats.gt(-0.5) & !me.presence.load(simd).is(Presence::Absent);
         let (is_eager, is_wayward) =
             (is_there & memory.resolve.is_waiting.load(simd).is(0.0), tracking.course[0].lt(WAYWARD));
-        let plight = Plight { astray: tracking.astray(Wide::new(simd, length)), is_wayward, is_eager };
+        let plight = Plight { astray: tracking.astray(Wide::new(simd, outlook.length)), is_wayward, is_eager };
         memory.trouble.recover(view, *block, &plight, seconds, commands);
         memory.keep_finite(simd);
     }
 
+    /// The drivers of a `block` against their routes, and how fast they can and will go.
+    #[inline(always)]
+    fn outlook<'a, S: Simd>(
+        &'a self,
+        view: &'a View,
+        block: usize,
+        site: &'a Site<S>,
+        memory: &Memory,
+    ) -> (Outlook<'a, S>, Form<S>) {
+        let (controller, simd) = (&self.craft.0, site.road.speed.simd());
+        let (me, briefs, [length, width]) = (&view.cars[block], &view.briefs[block], self.size);
+        let (weights, nudge) = (memory.lane.weights(memory.mood.drift.load(simd)), memory.lane.nudge.load(simd));
+        let (mark, mut condition) = (Mark::mixture(&site.marks, weights), briefs.condition);
+        condition.grip = (speed::surface(me.offset.load(simd), &site.road, width) * condition.grip).store();
+        let ([tempo, braking_skill], position) = (self.tempo(simd, briefs, memory), self.position(simd, view, me));
+        let mut allowance = controller.allowance(&condition, mark.ceiling);
+        if self.is_restrained {
+            let saved = (1.0 - condition.drag.load(simd)).max(0.0);
+            allowance = allowance * (1.0 + TOW_GAIN * saved * (site.road.clear - 0.5).clamp(0.0, 1.0));
+        }
+        let [braking, wings] = controller.braking(simd, &condition);
+        let outlook = Outlook {
+            me,
+            position,
+            length,
+            width,
+            habits: &self.habits,
+            routes: self.routes(),
+            site,
+            weights,
+            nudge,
+            mark,
+            tracking: Tracking::new(me, position, &mark),
+            pace: tempo * allowance,
+            braking,
+            wings,
+        };
+        (outlook, Form { condition, tempo, allowance, braking_skill })
+    }
+
     /// Each driver's tempo, and its skill at braking. With a repertoire, the plans that are otherwise timid are bold.
     #[inline(always)]
-    fn pace<S: Simd>(&self, simd: S, briefs: &Briefs, memory: &Memory) -> [Wide<S>; 2] {
+    fn tempo<S: Simd>(&self, simd: S, briefs: &Briefs, memory: &Memory) -> [Wide<S>; 2] {
         let skill = memory.duel.spurred(briefs.pace.load(simd) + memory.mood.wobble);
         match &self.repertoire {
             Some(repertoire) => {
@@ -266,17 +283,20 @@ impl LineDriver {
         &self,
         outlook: &Outlook<S>,
         tracking: &Tracking<S>,
-        [tempo, allowance]: [Wide<S>; 2],
-        braking_skill: Wide<S>,
-        Memory { mood, resolve, .. }: &Memory,
+        form: &Form<S>,
+        memory: &Memory,
     ) -> Wide<S> {
-        let speed_limit = if self.is_civilian { TOURING_SPEED * outlook.length } else { f32::MAX };
+        let [ceiling, rate] = speed::cornering(outlook, tracking, form, memory);
+        let alone = tracking.chase(ceiling, rate).min(tracking.reach(self.top_speed(tracking, form.tempo)));
+        alone.min(memory.resolve.acceleration(outlook.braking))
+    }
+
+    /// The most speed that each driver wants on an empty straight.
+    #[inline(always)]
+    fn top_speed<S: Simd>(&self, tracking: &Tracking<S>, tempo: Wide<S>) -> Wide<S> {
+        let speed_limit = if self.is_civilian { TOURING_SPEED * self.size[0] } else { f32::MAX };
         let top_speed = (tempo * (1.002 * self.craft.0.limits.top_speed())).min(speed_limit);
-        let top_speed = tracking.course[0].lt(WAYWARD).select(MANOEUVRE * outlook.length, top_speed);
-        // Nobody is careless with a car just ahead.
-        let is_reckless = mood.is_reckless.load(tempo.simd()).gt(resolve.is_crowded);
-        let cornering = speed::cornering(outlook, tracking, allowance, braking_skill, is_reckless);
-        cornering.min(tracking.reach(top_speed)).min(resolve.acceleration(outlook.braking))
+        tracking.course[0].lt(WAYWARD).select(MANOEUVRE * self.size[0], top_speed)
     }
 
     /// Where some cars are, as the routes count it.
@@ -295,4 +315,14 @@ impl Pilot for LineDriver {
     fn drive(&self, view: &View, crews: &mut [Crew]) {
         dispatch!(view.level, simd => self.drive_with(simd, view, crews));
     }
+
+    fn navigator(&self) -> Option<&dyn Navigator> {
+        Some(self)
+    }
+}
+
+/// Each lane's seat in the race, or -1 where the pilot has none.
+#[inline(always)]
+fn seats_of(crew: &Crew) -> Lanes {
+    Lanes::each(|lane| if crew.seated[lane] { (crew.block * LANES + lane) as f32 } else { -1.0 })
 }

@@ -36,6 +36,8 @@ pub struct Routes {
     last_stretch: f32,
     /// Where the plans' positions are counted from.
     pub origin: [f64; 2],
+    /// Metres along the centre line.
+    pub length: f32,
     /// The length of a circuit, or 0 on a stage, where nothing comes round again.
     pub lap: f32,
     per_lap: f32,
@@ -117,6 +119,7 @@ impl Routes {
             last_stretch: STRIDE as f32 / (1 + (intervals - 1) % STRIDE) as f32,
             braking_cost: (timid.time(places) / line.time() - 1.0) as f32,
             origin: [start.x, start.y],
+            length: track.length() as f32,
             lap: closed * track.length() as f32,
             per_lap: closed / track.length() as f32,
         }

@@ -1,8 +1,9 @@
 //! How fast a driver means to go, traffic aside.
 
-use hairpin_base::simd::{Mask, Simd, Wide};
-use hairpin_env::driver::SKILL_COST;
+use hairpin_base::simd::{Simd, Wide};
+use hairpin_env::driver::{Condition, SKILL_COST};
 
+use super::memory::Memory;
 use super::neighbour::Outlook;
 use super::routes::Road;
 use super::tracking::Tracking;
@@ -20,6 +21,17 @@ const OFF_ROUTE_RESERVE: f32 = 0.11;
 /// A driver that has misjudged a corner takes it at this multiple of the limit.
 const RECKLESSNESS: f32 = 1.085;
 
+/// How fast eight drivers can go just now, and how fast they will.
+pub struct Form<S: Simd> {
+    /// Their cars', on the surface that they are on.
+    pub condition: Condition,
+    /// Their cars could take corners at this multiple of the plan's speed.
+    pub allowance: Wide<S>,
+    /// The share of that which they use.
+    pub tempo: Wide<S>,
+    pub braking_skill: Wide<S>,
+}
+
 /// A lesser driver drives the best one's lap in slow motion. On a track where the worst braking adds a share
 /// `braking_cost` to a lap, this makes up the rest of what a skill should cost.
 #[inline(always)]
@@ -36,24 +48,24 @@ pub fn surface<S: Simd>(offset: Wide<S>, road: &Road<S>, width: f32) -> Wide<S> 
     1.0 - (1.0 - RUN_OFF_GRIP) * (beyond - 0.1).clamp(0.0, 1.0)
 }
 
-/// The acceleration that keeps to the speed at which each driver means to take the corners ahead, given its skill at
-/// `braking`. Its car could take them at `allowance` times the plan's.
+/// The speed from which each driver means to take the corners ahead, and the acceleration that keeps to it.
 #[inline(always)]
 pub fn cornering<S: Simd>(
     outlook: &Outlook<S>,
     tracking: &Tracking<S>,
-    allowance: Wide<S>,
-    braking: Wide<S>,
-    is_reckless: Mask<S>,
-) -> Wide<S> {
+    form: &Form<S>,
+    memory: &Memory,
+) -> [Wide<S>; 2] {
+    // Nobody is careless with a car just ahead.
+    let is_reckless = memory.mood.is_reckless.load(form.tempo.simd()).gt(memory.resolve.is_crowded);
     let (mark, [timid, timid_rate]) = (&outlook.mark, outlook.road().timid);
     let widths_off = (tracking.error.abs() + outlook.nudge.abs()) * (1.0 / outlook.width);
     let mixed = (4.0 * (outlook.weights[0] + outlook.weights[1])).min(1.0);
     let doubt = MIXTURE_RESERVE * mixed + OFF_ROUTE_RESERVE * (widths_off - 0.6).clamp(0.0, 2.0);
     let confidence = 1.0 - doubt * (1.5 - outlook.road().clear).clamp(0.0, 1.0);
-    let pace = is_reckless.select(RECKLESSNESS * allowance, outlook.pace) * confidence;
-    let timidity = (!is_reckless).then(1.0 - braking);
+    let pace = is_reckless.select(RECKLESSNESS * form.allowance, outlook.pace) * confidence;
+    let timidity = (!is_reckless).then(1.0 - form.braking_skill);
     let share = 1.0 + (timid - 1.0) * timidity;
     let rate = mark.ceiling_rate * share.squared() + timid_rate * timidity;
-    tracking.chase(mark.ceiling * share * pace, rate * pace.squared())
+    [mark.ceiling * share * pace, rate * pace.squared()]
 }
