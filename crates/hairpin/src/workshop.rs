@@ -143,20 +143,26 @@ impl Workshop {
     /// The scenario for some settings. Its venues run car by car within each track. With no `player`, the caller's
     /// actions drive the first seat.
     pub fn build(&mut self, settings: &Settings, supplied: &Supplied, player: Option<&Nominee>) -> Result<Scenario> {
+        check_range("num_cars", settings.cars(), 1..=MAX_CARS)?;
+        let opponents = opposition(settings, supplied)?;
+        self.build_for([player].into_iter().chain(opponents.iter().map(Some)).collect(), settings, supplied)
+    }
+
+    /// Likewise for some `racers`, whatever opponents the settings name. The caller drives each `None`.
+    pub fn build_for(
+        &mut self,
+        racers: Vec<Option<&Nominee>>,
+        settings: &Settings,
+        supplied: &Supplied,
+    ) -> Result<Scenario> {
         let rules = settings.rules();
         rules.check()?;
-        check_range("num_cars", settings.cars(), 1..=MAX_CARS)?;
         check_range("traffic", settings.traffic, 0..=MAX_TRAFFIC)?;
         let venues = settings.track.len().saturating_mul(settings.car.len());
         ensure!(venues > 0, "`track` and `car` must each name at least one");
         ensure!(venues <= MAX_VENUES, "{venues} pairs of a track and a car is over the limit of {MAX_VENUES}");
-        let car = |name: &String| {
-            supplied.drivatars.get(name).map_or_else(|| names::car(name), |owner| Ok(owner.car().clone()))
-        };
-        let cars = settings.car.iter().map(car).collect::<Result<Vec<_>>>()?;
-        let (opponents, script) = (opposition(settings, supplied)?, names::director(settings.director())?);
-        let racers = [player].into_iter().chain(opponents.iter().map(Some)).collect();
-        let cast = Cast { racers, script, traffic: settings.traffic };
+        let cars = settings.car.iter().map(|name| car_named(name, supplied)).collect::<Result<Vec<_>>>()?;
+        let cast = Cast { racers, script: names::director(settings.director())?, traffic: settings.traffic };
 
         let built = Threads::new(settings.threads)?.map(&settings.track, |name| {
             let track = supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))?;
@@ -195,8 +201,13 @@ fn key(track: &Track, car: &Car) -> (u64, String) {
     (track.fingerprint(), json!(car).to_string())
 }
 
+/// The car that a name stands for, which may be a supplied Drivatar's.
+pub fn car_named(name: &str, supplied: &Supplied) -> Result<Car> {
+    supplied.drivatars.get(name).map_or_else(|| names::car(name), |owner| Ok(owner.car().clone()))
+}
+
 /// A driver for each opponent's seat.
-fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> {
+pub fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> {
     let seats = settings.cars() - 1;
     let names = if settings.opponents.is_empty() { &["line".to_owned()][..] } else { &settings.opponents };
     let (mut resolved, mut nominees) = (BTreeMap::new(), Vec::new());

@@ -36,6 +36,11 @@ impl Crews {
         }
     }
 
+    /// The crew that drives a seat, if a pilot does.
+    pub fn of(&self, seat: usize) -> Option<&Crew> {
+        self.crews.iter().find(|crew| crew.block == seat / LANES && crew.seated[seat % LANES])
+    }
+
     /// Calls `visit` with each seat, the index of a number in its memory, and that number.
     pub fn each_memory(&mut self, mut visit: impl FnMut(usize, usize, &mut f32)) {
         for crew in &mut self.crews {
@@ -57,7 +62,7 @@ impl Clone for Crews {
     }
 }
 
-fn pilot_of(seat: &Seat) -> Option<&Arc<dyn Pilot>> {
+pub fn pilot_of(seat: &Seat) -> Option<&Arc<dyn Pilot>> {
     if let Some(Driver::Pilot(pilot)) = &seat.driver { Some(pilot) } else { None }
 }
 

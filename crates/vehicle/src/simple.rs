@@ -70,7 +70,8 @@ impl Car {
 impl Simple {
     fn car(self) -> Car {
         let Self { name, grip, length, steering_lock, .. } = self;
-        let (width, wheelbase) = (self.width.unwrap_or((0.42 * length).min(2.6)), self.wheelbase.unwrap_or(0.6 * length));
+        let (width, wheelbase) =
+            (self.width.unwrap_or((0.42 * length).min(2.6)), self.wheelbase.unwrap_or(0.6 * length));
         // No motion depends on these three. They only keep a car of any size within the ranges of a car's file.
         let (mass, wheel_radius, gear) = (60.0 * length * length, 0.075 * length, length);
         let torque = mass * self.acceleration * wheel_radius / gear;

@@ -82,7 +82,8 @@ fn every_corner_of_its_ranges_makes_a_car_and_what_lies_beyond_is_named() {
         ("length", [0.2, 20.0]),
     ];
     for corner in 0..1 << ranges.len() {
-        let keys = ranges.iter().enumerate().map(|(bit, (key, ends))| (key.to_string(), json!(ends[corner >> bit & 1])));
+        let keys =
+            ranges.iter().enumerate().map(|(bit, (key, ends))| (key.to_string(), json!(ends[corner >> bit & 1])));
         Car::simple(keys.collect()).unwrap();
     }
     for (key, [_, most]) in ranges {
