@@ -261,7 +261,7 @@ def race(
     road: Road,
     cars: Sequence[Car],
     finish: int,
-    frames: Iterable[float] = repeat(1 / 60),
+    frames: Iterable[float] = repeat(1 / 30),
     each_frame: Callable[[float, Any], None] = lambda time, controls: None,
 ) -> list[Run]:
     """Drives until every car is at the point `finish`, or has had time to get there at 8 m/s."""

@@ -68,7 +68,13 @@ class Pilots:
         if isinstance(car, Mapping):
             car = "simple" + (":" if car else "") + ",".join(f"{key}={value}" for key, value in car.items())
         self._seed = _seed(seed)
-        given: dict[str, object] = {"director": director, "car": car, "laps": laps, "reserve": reserve, "seed": self._seed}
+        given: dict[str, object] = {
+            "director": director,
+            "car": car,
+            "laps": laps,
+            "reserve": reserve,
+            "seed": self._seed,
+        }
         given |= {"observation": observation, "step_s": step_s}
         options = Options({key: value for key, value in given.items() if value is not None})
         listed = drivers if isinstance(drivers, Sequence) and not isinstance(drivers, str) else [drivers]

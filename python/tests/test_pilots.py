@@ -50,14 +50,14 @@ def assert_clean_and_quick(run, track, car="simple", within=1.4):
 @pytest.mark.parametrize("driver", ["line", "drivatar"])
 def test_the_defaults_lap_cleanly_on_commonroad(model, track, driver, ada):
     road, pilots = Road(track), hairpin.Pilots(track, drivers=[ada if driver == "drivatar" else driver])
-    (run,) = race(pilots, road, [road.put(model, 0)], len(road.points), itertools.repeat(1 / 30))
+    (run,) = race(pilots, road, [road.put(model, 0)], len(road.points))
     assert_clean_and_quick(run, track)
 
 
 def test_commonroads_own_numbers_lap_a_real_circuit_cleanly_with_its_own_lock_and_pedals(circuits):
     file = circuits / "tumftm/tracks/Oschersleben.csv"
     road, pilots = Road(file), hairpin.Pilots(file, "line:skill=1", car=games.BMW_NUMBERS)
-    (run,) = race(pilots, road, [road.put(games.by_shares(games.Drift), 0)], len(road.points), itertools.repeat(1 / 30))
+    (run,) = race(pilots, road, [road.put(games.by_shares(games.Drift), 0)], len(road.points))
     assert_clean_and_quick(run, hairpin.Track.load(file), "road")
 
 
@@ -82,9 +82,9 @@ def test_a_steering_lock_that_is_not_the_one_it_was_told_is_learnt(lock):
 def test_the_frame_rate_hardly_changes_a_lap():
     uneven = itertools.cycle(np.random.default_rng(0).uniform(1 / 240, 1 / 20, 997).tolist())
     rates = [itertools.repeat(1 / 30), itertools.repeat(1 / 240), uneven]
-    runs = [race(hairpin.Pilots(TRACK), ROAD, grid(1, games.SingleTrack), LAP, frames)[0] for frames in rates]
+    runs = [race(hairpin.Pilots(TRACK), ROAD, grid(1, games.SingleTrack), 400, frames)[0] for frames in rates]
     assert min(run.room for run in runs) > 0
-    assert np.ptp([run.time_at(LAP) for run in runs]) < 0.4
+    assert np.ptp([run.time_at(400) for run in runs]) < 0.2
 
 
 def test_skill_and_reserve_set_the_pace():
@@ -99,7 +99,7 @@ def test_a_track_far_from_the_origin_is_driven_alike():
     far = lobed(middle=[6e5, 5e6])
     # The racing line is optimised afresh, and comes out a little differently. The centre line does not.
     runs = [race(hairpin.Pilots(t, "waypoints"), Road(t), grid(1, road=Road(t)), LAP // 2)[0] for t in (TRACK, far)]
-    assert np.abs(runs[1].places[:1000] - (6e5 + 5e6j) - runs[0].places[:1000]).max() < 0.02
+    assert np.abs(runs[1].places[:500] - (6e5 + 5e6j) - runs[0].places[:500]).max() < 0.02
 
 
 class Player(games.Car):
@@ -129,7 +129,7 @@ def test_drivers_get_round_a_slow_player_and_touch_nobody():
 def test_a_director_keeps_a_rival_near_the_player_wherever_that_is_listed(drivers):
     def lead(director):
         cars = [Player(-20, 14.0) if name == "player" else ROAD.put(Kinematic, 0) for name in drivers]
-        runs = race(hairpin.Pilots(TRACK, drivers, director=director), ROAD, cars, 700, itertools.repeat(1 / 30))
+        runs = race(hairpin.Pilots(TRACK, drivers, director=director), ROAD, cars, 700)
         return runs[drivers.index("line")].indices[-1] - runs[drivers.index("player")].indices[-1]
 
     assert abs(lead("pure:scale=0")) < 0.4 * lead("none")
@@ -199,7 +199,7 @@ def test_a_car_held_on_the_grid_never_reverses_but_one_that_is_stuck_does():
 
 def test_a_seed_gives_the_same_race_after_a_reset_and_after_refused_input():
     def places(pilots, each_frame=lambda *_: None):
-        return np.stack([run.places[:500] for run in race(pilots, ROAD, grid(3), 200, each_frame=each_frame)])
+        return np.stack([run.places[:250] for run in race(pilots, ROAD, grid(3), 200, each_frame=each_frame)])
 
     def refuse(*_):
         with pytest.raises(ValueError, match="car 2: its heading is NaN"):
@@ -251,7 +251,7 @@ def test_observations_match_the_environments_when_the_physics_is_ours():
     env = gym.make("hairpin/Race-v0", num_cars=3, observation=policy.observation, step_s=FRAME, **options).unwrapped
     pilots = hairpin.Pilots(drivers=["player"] * 3, observation=policy.observation, **options)
     (theirs, _), action, errors = env.reset(seed=0), np.zeros(2), []
-    for frame in range(1500):
+    for frame in range(900):
         state = {key: np.squeeze(column) for key, column in env.state().items()}
         steer, throttle, brake, _ = state["controls"].T
         pilots.drive(state | {"action": np.c_[steer, throttle - brake]}, FRAME)

@@ -22,6 +22,11 @@ const ASTRAY: [f32; 2] = [0.4, 6.0];
 /// Nothing is learnt from a car that is this many widths off its route, and little from a bend of this many.
 const LOST: f32 = 1.5;
 const SLIGHT: f32 = 0.3;
+/// The share of its error that is learnt in a second, and more for each share that a car cuts in. One that cuts in
+/// answers at once, but quick corrections would set a sliding car swinging.
+const LEARNING: [f32; 2] = [0.6, 1.2];
+/// The share of the bend beyond which running wide teaches no more.
+const MOST_WIDE: f32 = 0.3;
 /// The least and the most that a car is believed to cut in.
 const CUTTING: [f32; 2] = [-0.7, 1.2];
 
@@ -37,7 +42,7 @@ pub struct Sights {
 impl Default for Sights {
     /// In the first corner, it is safer to miss the apex than to cut it.
     fn default() -> Self {
-        Self { cutting: 0.3, astray: 0.0 }
+        Self { cutting: 0.5, astray: 0.0 }
     }
 }
 
@@ -70,7 +75,10 @@ impl Sights {
         self.astray = error.abs() - (bend * error.signum()).max(0.0);
         if against(now.velocity, direction)[0] > 0.9 * speed && error.abs() < LOST * car.width {
             let slight = SLIGHT * car.width;
-            let change = seconds * (speed / car.length).min(1.0) * error * bend / (bend * bend + slight * slight);
+            let haste = (LEARNING[0] + LEARNING[1] * self.cutting.max(0.0)) * (speed / car.length).min(1.0);
+            // A car that is changing lanes lags behind its route, and may seem to run very wide.
+            let inside = (error * bend).max(-MOST_WIDE * bend * bend);
+            let change = haste * seconds * inside / (bend * bend + slight * slight);
             self.cutting = (self.cutting + change).clamp(CUTTING[0], CUTTING[1]);
         }
         on_road(track, moved(route[2], unit(far), [0.0, -self.cutting * bend]), now.s + f64::from(size(far)))
