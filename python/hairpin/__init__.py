@@ -12,6 +12,7 @@ from hairpin._evaluation import Report, evaluate, record_laps
 from hairpin._images import as_images
 from hairpin._ladder import Ladder, ladder
 from hairpin._laps import Lap, read_laps, save_laps
+from hairpin._pilots import Pilots
 from hairpin._policy import Policy
 from hairpin._replay import Replay
 from hairpin._track import RacingLine, Track
@@ -25,6 +26,7 @@ __all__ = [
     "HairpinError",
     "Ladder",
     "Lap",
+    "Pilots",
     "Policy",
     "RacingLine",
     "Replay",

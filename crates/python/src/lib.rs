@@ -7,6 +7,7 @@ mod error;
 mod jobs;
 mod laps;
 mod options;
+mod pilots;
 mod policy;
 mod results;
 mod track;
@@ -29,6 +30,8 @@ mod _core {
     use crate::laps::{Lap, read_laps, record_laps, save_laps};
     #[pymodule_export]
     use crate::options::Options;
+    #[pymodule_export]
+    use crate::pilots::Pilots;
     #[pymodule_export]
     use crate::policy::Policy;
     #[pymodule_export]
