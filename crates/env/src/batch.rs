@@ -48,13 +48,13 @@ pub struct Reset<Start> {
     pub start: Start,
 }
 
-/// Where a step writes, with a row for each world.
+/// Where a step writes, with a row for each agent, world by world.
 pub struct Outputs<'a, Info> {
     /// What each agent now sees.
     pub observations: &'a mut [f32],
-    /// How each world's step turned out.
+    /// How each one's step turned out.
     pub outcomes: &'a mut [Outcome],
-    /// Each world's report.
+    /// Each one's report.
     pub infos: &'a mut [Info],
 }
 
@@ -62,6 +62,7 @@ pub struct Outputs<'a, Info> {
 struct Ended<W: World> {
     pack: W::Pack,
     observations: Vec<f32>,
+    infos: Vec<W::Info>,
 }
 
 /// Many worlds of one kind, stepped together. A single environment is a batch of one.
@@ -105,6 +106,11 @@ impl<W: World> Batch<W> {
     /// How many worlds there are.
     pub fn count(&self) -> usize {
         self.episodes.len()
+    }
+
+    /// How many agents there are in all.
+    pub fn rows(&self) -> usize {
+        self.count() * self.world.agents()
     }
 
     /// When ended episodes start again.
@@ -157,21 +163,23 @@ impl<W: World> Batch<W> {
         self.episodes[index].ended = ended;
     }
 
-    /// Writes every world's observation and report, as they stand.
+    /// Writes every agent's observation and report, as they stand.
     pub fn observe(&self, observations: &mut [f32], infos: &mut [W::Info]) {
-        let rows = observations.chunks_mut(LANES * self.world.interface().observation_size());
-        for ((pack, rows), infos) in self.packs.iter().zip(rows).zip(infos.chunks_mut(LANES)) {
-            report(&self.world, pack, rows, infos);
+        let per_pack = LANES * self.world.agents();
+        let rows = observations.chunks_mut(per_pack * self.world.interface().observation_size());
+        for ((pack, rows), infos) in self.packs.iter().zip(rows).zip(infos.chunks_mut(per_pack)) {
+            self.world.observe(pack, rows);
+            self.world.report(pack, infos);
         }
     }
 
-    /// Steps every world, given a row of actions for each. Bad actions change nothing.
+    /// Steps every world, given a row of actions for each agent. Bad actions change nothing.
     pub fn step(&mut self, actions: &[f32], outputs: Outputs<W::Info>) -> Result<()> {
         self.check_started()?;
         self.check_actions(actions)?;
         let Self { world, packs, threads, .. } = self;
-        let (interface, ticks) = (world.interface(), world.ticks_between_consults());
-        let (inputs, size) = (interface.actions.len(), interface.observation_size());
+        let (interface, ticks, agents) = (world.interface(), world.ticks_between_consults(), world.agents());
+        let (inputs, size) = (agents * interface.actions.len(), agents * interface.observation_size());
         let packs_per_shard = (CARS_PER_SHARD / (LANES * world.weight())).max(1);
         let worlds = packs_per_shard * LANES;
         let advance = |pack: &mut W::Pack, actions: &[f32], leg: u32| {
@@ -193,7 +201,7 @@ impl<W: World> Batch<W> {
         let state = packs.chunks_mut(packs_per_shard).zip(self.ended.chunks_mut(packs_per_shard));
         let episodes = self.episodes.chunks_mut(worlds).zip(self.restarted.chunks_mut(worlds));
         let rows = actions.chunks(worlds * inputs).zip(outputs.observations.chunks_mut(worlds * size));
-        let results = outputs.outcomes.chunks_mut(worlds).zip(outputs.infos.chunks_mut(worlds));
+        let results = outputs.outcomes.chunks_mut(worlds * agents).zip(outputs.infos.chunks_mut(worlds * agents));
         threads.for_each(state.zip(episodes).zip(rows.zip(results)), |shard| {
             let (((packs, ended), (episodes, restarted)), ((actions, observations), (outcomes, infos))) = shard;
             for (index, (pack, ended)) in packs.iter_mut().zip(ended).enumerate() {
@@ -201,8 +209,8 @@ impl<W: World> Batch<W> {
                 advance(pack, &actions[first * inputs..end * inputs], last_leg);
                 let outputs = Outputs {
                     observations: &mut observations[first * size..end * size],
-                    outcomes: &mut outcomes[first..end],
-                    infos: &mut infos[first..end],
+                    outcomes: &mut outcomes[first * agents..end * agents],
+                    infos: &mut infos[first * agents..end * agents],
                 };
                 let (episodes, restarted) = (&mut episodes[first..end], &mut restarted[first..end]);
                 settle(world, self.autoreset, Lot { pack, ended, episodes, restarted }, outputs);
@@ -216,10 +224,12 @@ impl<W: World> Batch<W> {
         self.ending(index).map_or(&self.packs[index / LANES], |ended| &ended.pack)
     }
 
-    /// The last observation of the episode that a world's latest step ended, in same-step mode.
-    pub fn final_observation(&self, index: usize) -> Option<&[f32]> {
-        let size = self.world.interface().observation_size();
-        self.ending(index).map(|ended| &ended.observations[index % LANES * size..][..size])
+    /// An agent's last observation and report in the episode that its world's latest step ended, in same-step mode.
+    pub fn final_step(&self, row: usize) -> Option<(&[f32], W::Info)> {
+        let agents = self.world.agents();
+        let Ended { observations, infos, .. } = self.ending(row / agents)?;
+        let (row, size) = (row % (LANES * agents), observations.len() / infos.len());
+        Some((&observations[row * size..][..size], infos[row]))
     }
 
     fn ending(&self, index: usize) -> Option<&Ended<W>> {
@@ -228,14 +238,16 @@ impl<W: World> Batch<W> {
 
     fn check_actions(&self, actions: &[f32]) -> Result<()> {
         let names = &self.world.interface().actions;
-        let expected = self.count() * names.len();
+        let expected = self.rows() * names.len();
         ensure!(actions.len() == expected, "expected {expected} action values, not {}", actions.len());
         // The first pass has no early exit, so it vectorises.
         if actions.iter().fold(true, |finite, action| finite & action.is_finite()) {
             return Ok(());
         }
         let index = actions.iter().take_while(|action| action.is_finite()).count();
-        Err(invalid!("env {}: action `{}` is {}", index / names.len(), names[index % names.len()], actions[index]))
+        let (row, agents) = (index / names.len(), self.world.agents());
+        let agent = if agents > 1 { format!(", agent {}", row % agents) } else { String::new() };
+        Err(invalid!("env {}{agent}: action `{}` is {}", row / agents, names[index % names.len()], actions[index]))
     }
 }
 
@@ -250,28 +262,28 @@ struct Lot<'a, W: World> {
 /// Scores a pack's step, resets the worlds that are due, and reports.
 fn settle<W: World>(world: &W, autoreset: Autoreset, lot: Lot<W>, outputs: Outputs<W::Info>) {
     let Lot { pack, ended, episodes, restarted } = lot;
-    let outcomes = world.end_step(pack);
-    let is_over = |outcome: &Outcome| outcome.terminated || outcome.truncated;
-    if autoreset == Autoreset::SameStep && outcomes[..episodes.len()].iter().any(is_over) {
-        let observations = vec![0.0; if ended.is_none() { outputs.observations.len() } else { 0 }];
-        let ended = ended.get_or_insert_with(|| Box::new(Ended { pack: pack.clone(), observations }));
+    let is_over = world.end_step(pack, outputs.outcomes);
+    if autoreset == Autoreset::SameStep && is_over[..episodes.len()].contains(&true) {
+        let ended = ended.get_or_insert_with(|| {
+            let (observations, infos) = (outputs.observations.to_vec(), outputs.infos.to_vec());
+            Box::new(Ended { pack: pack.clone(), observations, infos })
+        });
         ended.pack.clone_from(pack);
         world.observe(pack, &mut ended.observations);
+        world.report(pack, &mut ended.infos);
     }
     for (lane, episode) in episodes.iter_mut().enumerate() {
         let waiting = autoreset == Autoreset::NextStep && episode.ended;
-        outputs.outcomes[lane] = if waiting { Outcome::default() } else { outcomes[lane] };
-        episode.ended = is_over(&outputs.outcomes[lane]);
+        if waiting {
+            outputs.outcomes[lane * world.agents()..][..world.agents()].fill(Outcome::default());
+        }
+        episode.ended = is_over[lane] && !waiting;
         restarted[lane] = autoreset == Autoreset::SameStep && episode.ended;
         if waiting || restarted[lane] {
             *episode = episode.after(None);
             world.reset(pack, lane, &episode.random(), &W::Start::default());
         }
     }
-    report(world, pack, outputs.observations, outputs.infos);
-}
-
-fn report<W: World>(world: &W, pack: &W::Pack, observations: &mut [f32], infos: &mut [W::Info]) {
-    world.observe(pack, observations);
-    infos.iter_mut().enumerate().for_each(|(lane, info)| *info = world.info(pack, lane));
+    world.observe(pack, outputs.observations);
+    world.report(pack, outputs.infos);
 }

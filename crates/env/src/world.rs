@@ -7,7 +7,7 @@ use hairpin_base::threads::Threads;
 
 use crate::Interface;
 
-/// How one world's step turned out.
+/// How one agent's step turned out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Outcome {
     /// The weighted sum of the reward's terms.
@@ -21,16 +21,23 @@ pub struct Outcome {
 /// The rules of a kind of world. They are shared and read-only; all that changes lies in packs.
 ///
 /// Nothing in one lane of a pack may affect another. That is what makes a world's course the same in any batch.
+///
+/// Actions, observations, outcomes and reports have a row for each agent, world by world.
 pub trait World: Sync {
     /// Up to [`LANES`] worlds, one to a lane.
     type Pack: Clone + Send + Sync;
     /// What a caller may choose about how an episode begins. The default leaves it all to the rules.
     type Start: Default + Sync;
     /// What a step reports besides its outcome.
-    type Info: Copy + Default + Send;
+    type Info: Copy + Default + Send + Sync;
 
-    /// What the agent observes and does.
+    /// What each agent observes and does.
     fn interface(&self) -> &Interface;
+
+    /// How many agents each world has. It never changes.
+    fn agents(&self) -> usize {
+        1
+    }
 
     /// A pack of `worlds` worlds, each of which is reset before it is used.
     fn pack(&self, worlds: usize) -> Self::Pack;
@@ -47,20 +54,20 @@ pub trait World: Sync {
     /// Asks the drivers that work on whole batches, on the calling thread.
     fn consult(&self, packs: &mut [Self::Pack], threads: &Threads) -> Result<()>;
 
-    /// Takes a row of actions for each world.
+    /// Takes a row of actions for each agent.
     fn begin_step(&self, pack: &mut Self::Pack, actions: &[f32]);
 
     /// Moves the worlds on.
     fn advance(&self, pack: &mut Self::Pack, ticks: u32);
 
-    /// Scores the step, and decides whether each episode is over.
-    fn end_step(&self, pack: &mut Self::Pack) -> [Outcome; LANES];
+    /// Scores the step for each agent, and says whether each world's episode is over.
+    fn end_step(&self, pack: &mut Self::Pack, outcomes: &mut [Outcome]) -> [bool; LANES];
 
-    /// Writes a row for each world.
+    /// Writes a row for each agent.
     fn observe(&self, pack: &Self::Pack, observations: &mut [f32]);
 
-    /// Reports on one world.
-    fn info(&self, pack: &Self::Pack, lane: usize) -> Self::Info;
+    /// Reports on each agent.
+    fn report(&self, pack: &Self::Pack, infos: &mut [Self::Info]);
 
     /// About how many cars' worth of work one world is, for sharing it between threads.
     fn weight(&self) -> usize;

@@ -1,8 +1,11 @@
 //! An environment's options, and the defaults of each kind. docs/environments.md explains them.
 
+use hairpin_base::settings::check_range;
 use hairpin_base::{Result, ensure, simd};
 use hairpin_env::{Autoreset, Interface};
-use hairpin_race::{Ending, ExtraAction, Grid, Penalties, Randomise, RewardTerms, Rules, Setup, StartKind};
+use hairpin_race::{
+    Ending, ExtraAction, Grid, MAX_CARS, OnCrash, Penalties, Randomise, RewardTerms, Rules, Setup, StartKind,
+};
 use hairpin_track::Track;
 use hairpin_vehicle::TICKS_PER_SECOND;
 use serde::de::Error as _;
@@ -23,6 +26,9 @@ pub struct Settings {
     #[serde(deserialize_with = "one_or_many")]
     pub car: Vec<String>,
     pub num_cars: Option<usize>,
+    // Stored reports and runs are compared by their settings, so this and `on_crash` are left out unless they are used.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub agents: usize,
     #[serde(deserialize_with = "one_or_many")]
     pub opponents: Vec<String>,
     pub director: Option<String>,
@@ -39,6 +45,8 @@ pub struct Settings {
     pub max_episode_s: Option<f64>,
     #[serde(deserialize_with = "one_or_many")]
     pub end_on: Vec<Ending>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_crash: Option<OnCrash>,
     pub reward: RewardTerms,
     pub randomise: Randomise,
     pub sensor_noise: f32,
@@ -59,6 +67,7 @@ impl Settings {
             track: vec![Track::BUILT_IN[0].into()],
             car: vec!["gt3".into()],
             num_cars: None,
+            agents: 1,
             opponents: Vec::new(),
             director: None,
             traffic: 0,
@@ -70,6 +79,7 @@ impl Settings {
             grid: Grid::Last,
             max_episode_s: None,
             end_on: vec![Ending::Wall, Ending::Stuck, Ending::WrongWay],
+            on_crash: None,
             reward: RewardTerms::default(),
             randomise: Randomise::default(),
             sensor_noise: 0.0,
@@ -109,16 +119,18 @@ impl Settings {
         })
     }
 
-    /// How many cars race, the player's included.
+    /// How many cars race, the agents' included.
     pub fn cars(&self) -> usize {
         let directed = self.director.as_deref().is_some_and(|name| name != "none");
         match self.num_cars {
-            _ if self.opponents == ["none"] => 1,
+            _ if self.opponents == ["none"] => self.agents,
             Some(cars) => cars,
-            None if self.opponents.is_empty() && !directed => 1,
+            None if self.opponents.is_empty() && !directed => self.agents,
             None => {
                 let written_for = names::director(self.director()).ok().flatten().and_then(|script| script.num_cars());
-                written_for.unwrap_or(DEFAULT_CARS).max(1 + self.opponents.len())
+                // A race's default opponent only fills whatever seats the agents leave.
+                let listed = if self.opponents == ["line"] { 0 } else { self.opponents.len() };
+                written_for.unwrap_or(DEFAULT_CARS).max(self.agents.saturating_add(listed))
             }
         }
     }
@@ -137,7 +149,7 @@ impl Settings {
     /// The settings with nothing left implied, and 32-bit floats with only the digits that they have.
     pub fn resolved(&self) -> Value {
         let driver = |name: &String| if names::is_director(name) { "line".into() } else { name.clone() };
-        let is_implied = self.opponents.is_empty() && self.cars() > 1;
+        let is_implied = self.opponents.is_empty() && self.cars() > self.agents;
         let opponents = if is_implied { vec!["line".into()] } else { self.opponents.iter().map(driver).collect() };
         let (num_cars, director) = (Some(self.cars()), Some(self.director().into()));
         let settings = Self { num_cars, director, opponents, ..self.clone() };
@@ -160,6 +172,7 @@ impl Settings {
             wait_for_field,
             penalties,
             end_on,
+            on_crash: self.on_crash,
             reward,
             start,
             corners,
@@ -167,6 +180,14 @@ impl Settings {
             randomise,
             sensor_noise,
         }
+    }
+
+    /// Refuses agents that there are no cars for.
+    pub fn check_agents(&self) -> Result<()> {
+        let (agents, cars) = (self.agents, self.cars());
+        check_range("agents", agents, 1..=MAX_CARS).and(check_range("num_cars", cars, 1..=MAX_CARS))?;
+        ensure!(agents <= cars, "`num_cars` counts the agents too, so it must be at least {agents}, not {cars}");
+        Ok(())
     }
 
     pub fn setup(&self) -> Result<Setup> {
@@ -178,6 +199,7 @@ impl Settings {
     /// Refuses a change to anything that is fixed when an environment is made.
     pub fn check_change(&self, new: &Self) -> Result<()> {
         for (key, same) in [
+            ("agents", self.agents == new.agents),
             ("observation", self.observation == new.observation),
             ("extra_actions", self.extra_actions == new.extra_actions),
             ("step_s", self.step_s == new.step_s),
@@ -187,7 +209,7 @@ impl Settings {
         ] {
             ensure!(same, "`{key}` is fixed when an environment is made, and cannot be configured");
         }
-        Ok(())
+        new.check_agents()
     }
 
     /// These settings, with what is fixed taken from `fixed`.
@@ -195,6 +217,14 @@ impl Settings {
         let Self { observation, extra_actions, step_s, action_delay_s, autoreset_mode, threads, .. } = fixed.clone();
         Self { observation, extra_actions, step_s, action_delay_s, autoreset_mode, threads, ..self }
     }
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
 }
 
 /// Reads a value, or `"none"`, since TOML and the command line have no null.

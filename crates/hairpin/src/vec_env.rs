@@ -17,6 +17,15 @@ use crate::shot::shot;
 use crate::workshop::Workshop;
 
 /// Many time trials or races, stepped together. One environment is a batch of one.
+///
+/// With the option `agents`, each environment has several. Actions and results then have a row for each agent,
+/// environment by environment. An agent that ends early goes on saying so, with no reward, until the last has ended.
+///
+/// ```
+/// let mut envs = hairpin::VecEnv::race(3, &hairpin::Options::new().set("agents", 4))?;
+/// assert_eq!(envs.reset(0)?.observations.nrows(), 3 * 4);
+/// # Ok::<(), hairpin::Error>(())
+/// ```
 pub struct VecEnv {
     pub(crate) races: Races,
     pub(crate) workshop: Workshop,
@@ -29,7 +38,7 @@ pub struct VecEnv {
     infos: Vec<Info>,
 }
 
-/// What a step or a reset gives, with a row or an entry for each environment.
+/// What a step or a reset gives, with a row or an entry for each agent.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Step<'a> {
@@ -49,9 +58,9 @@ pub struct Start {
     pub seed: Option<u64>,
     /// The track, for this episode only.
     pub track: Option<TrackChoice>,
-    /// The agent's metres along the centre line. The field lines up around it.
+    /// The first agent's metres along the centre line. The field lines up around it.
     pub s: Option<f64>,
-    /// The agent's metres to the left of the centre line.
+    /// The first agent's metres to the left of the centre line.
     pub offset: Option<f64>,
     /// Every car's speed.
     pub speed: Option<f64>,
@@ -72,26 +81,36 @@ pub enum TrackChoice {
 impl VecEnv {
     /// `hairpin/TimeTrial-v0`: one car, starting anywhere on the track.
     pub fn time_trial(num_envs: usize, options: &Options) -> Result<Self> {
-        Self::new(num_envs, options.over(&Settings::time_trial())?, options.supplied.clone(), None)
+        Self::open(num_envs, options.over(&Settings::time_trial())?, options.supplied.clone(), None)
     }
 
     /// `hairpin/Race-v0`: three laps from the back of a grid of eight.
     pub fn race(num_envs: usize, options: &Options) -> Result<Self> {
-        Self::new(num_envs, options.over(&Settings::race())?, options.supplied.clone(), None)
+        Self::open(num_envs, options.over(&Settings::race())?, options.supplied.clone(), None)
     }
 
+    /// A batch with one agent in each environment, as training, judging and playing need.
     pub(crate) fn new(
         num_envs: usize,
         settings: Settings,
-        mut supplied: Supplied,
+        supplied: Supplied,
         player: Option<Nominee>,
     ) -> Result<Self> {
+        ensure!(
+            settings.agents == 1,
+            "`agents` is only for multi-agent environments; give other drivers as `opponents`"
+        );
+        Self::open(num_envs, settings, supplied, player)
+    }
+
+    fn open(num_envs: usize, settings: Settings, mut supplied: Supplied, player: Option<Nominee>) -> Result<Self> {
+        settings.check_agents()?;
         Race::check_size(num_envs, settings.cars().saturating_add(settings.traffic))?;
         let mut workshop = std::mem::take(&mut supplied.workshop);
         let race = Race::new(&settings.setup()?, workshop.build(&settings, &supplied, player.as_ref())?)?;
         race.check_observations(num_envs)?;
         let races = Races::new(race, num_envs, settings.autoreset_mode, Threads::new(settings.threads)?)?;
-        let (outcomes, infos) = (vec![Outcome::default(); num_envs], vec![Info::default(); num_envs]);
+        let (outcomes, infos) = (vec![Outcome::default(); races.rows()], vec![Info::default(); races.rows()]);
         Ok(Self { races, workshop, settings, supplied, player, observations: Vec::new(), outcomes, infos })
     }
 
@@ -100,7 +119,12 @@ impl VecEnv {
         self.races.count()
     }
 
-    /// What the agent observes and does.
+    /// How many agents each has.
+    pub fn agents(&self) -> usize {
+        self.settings.agents
+    }
+
+    /// What an agent observes and does.
     pub fn interface(&self) -> &Interface {
         self.races.world.interface()
     }
@@ -136,10 +160,10 @@ impl VecEnv {
         done.map(|()| self.outcomes.fill(Outcome::default()))
     }
 
-    /// Steps every environment, given a row of actions for each. Entries beyond ±1 are clipped.
+    /// Steps every environment, given a row of actions for each agent. Entries beyond ±1 are clipped.
     pub fn step(&mut self, actions: ArrayView2<f32>) -> Result<Step<'_>> {
         let mut observations = std::mem::take(&mut self.observations);
-        observations.resize(self.num_envs() * self.interface().observation_size(), 0.0);
+        observations.resize(self.races.rows() * self.interface().observation_size(), 0.0);
         let stepped = self.step_into(actions, &mut observations);
         self.observations = observations;
         stepped.map(|()| self.latest())
@@ -148,7 +172,7 @@ impl VecEnv {
     /// As [`step`](Self::step), but writes the observations straight into the caller's memory.
     #[doc(hidden)]
     pub fn step_into(&mut self, actions: ArrayView2<f32>, observations: &mut [f32]) -> Result<()> {
-        let expected = [self.num_envs(), self.interface().actions.len()];
+        let expected = [self.races.rows(), self.interface().actions.len()];
         ensure!(actions.shape() == expected, "expected actions of shape {expected:?}, not {:?}", actions.shape());
         let outputs = Outputs { observations, outcomes: &mut self.outcomes, infos: &mut self.infos };
         self.races.step(actions.as_standard_layout().as_slice().unwrap_or_default(), outputs)
@@ -163,7 +187,7 @@ impl VecEnv {
     /// What every agent sees now: after a [`restore`](Self::restore), for one.
     pub fn observe(&mut self) -> Result<Step<'_>> {
         self.races.check_started()?;
-        self.observations.resize(self.num_envs() * self.interface().observation_size(), 0.0);
+        self.observations.resize(self.races.rows() * self.interface().observation_size(), 0.0);
         self.races.observe(&mut self.observations, &mut self.infos);
         Ok(self.latest())
     }
@@ -180,13 +204,12 @@ impl VecEnv {
         Step { observations: observations.expect("whole rows"), outcomes: &self.outcomes, infos: &self.infos }
     }
 
-    /// In same-step mode, the last observation and info of the episode that an environment's latest step ended.
-    pub fn final_step(&self, env: usize) -> Option<(&[f32], Info)> {
-        let observation = (env < self.num_envs()).then(|| self.races.final_observation(env))??;
-        Some((observation, self.races.world.info(self.races.final_pack(env), env % hairpin_base::simd::LANES)))
+    /// In same-step mode, one row's last observation and info in the episode that the latest step ended and reset.
+    pub fn final_step(&self, row: usize) -> Option<(&[f32], Info)> {
+        (row < self.races.rows()).then(|| self.races.final_step(row))?
     }
 
-    /// The raw state of each car in one environment, the agent's first.
+    /// The raw state of each car in one environment, the agents' first.
     pub fn state(&self, env: usize) -> Result<Vec<CarState>> {
         self.check_env(env).map(|()| Race::cars(&self.races, env, false).collect())
     }

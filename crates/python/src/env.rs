@@ -26,6 +26,16 @@ type StartArgument<'py> = (Option<u64>, Option<TrackArgument<'py>>, Option<f64>,
 type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 type Matrix<'py> = Bound<'py, PyArray2<f32>>;
 
+impl Env {
+    fn columns<'py>(&self, py: Python<'py>, infos: &[Info], with_terms: bool) -> PyResult<Bound<'py, PyDict>> {
+        let columns = arrays::infos(py, infos, with_terms)?;
+        if self.0.agents() > 1 {
+            columns.set_item("respawns", PyArray1::from_iter(py, infos.iter().map(|info| i64::from(info.respawns))))?;
+        }
+        Ok(columns)
+    }
+}
+
 #[pymethods]
 impl Env {
     #[new]
@@ -34,9 +44,24 @@ impl Env {
         py.detach(|| make(num_envs, &options.0)).map(Self).or_raise()
     }
 
-    /// The number of environments, the interface and the autoreset mode, as JSON.
+    /// A batch in which a driver chooses the actions.
+    #[staticmethod]
+    fn demonstration(py: Python, race: bool, num_envs: usize, driver: &str, options: &Options) -> PyResult<Self> {
+        py.detach(|| VecEnv::demonstration(race, num_envs, driver, &options.0)).map(Self).or_raise()
+    }
+
+    fn actions_taken<'py>(&self, py: Python<'py>) -> Matrix<'py> {
+        self.0.actions_taken().into_pyarray(py)
+    }
+
+    /// Every option, as JSON.
+    fn options(&self) -> String {
+        self.0.resolved_options().to_string()
+    }
+
+    /// The numbers of environments and of agents in each, the interface and the autoreset mode, as JSON.
     fn describe(&self) -> String {
-        serde_json::json!([self.0.num_envs(), self.0.interface(), self.0.autoreset()]).to_string()
+        serde_json::json!([self.0.num_envs(), self.0.agents(), self.0.interface(), self.0.autoreset()]).to_string()
     }
 
     fn reset(&mut self, py: Python, starts: Vec<Option<StartArgument>>) -> PyResult<()> {
@@ -81,16 +106,16 @@ impl Env {
     }
 
     fn infos<'py>(&self, py: Python<'py>, with_terms: bool) -> PyResult<Bound<'py, PyDict>> {
-        arrays::infos(py, self.0.results().1, with_terms)
+        self.columns(py, self.0.results().1, with_terms)
     }
 
-    /// A row for each episode that the last step ended and reset, and its info at its environment's index.
+    /// A row for each agent whose environment the last step ended and reset, and its info at its own index.
     fn finals<'py>(&self, py: Python<'py>, with_terms: bool) -> PyResult<(Matrix<'py>, Bound<'py, PyDict>)> {
-        let finals: Vec<_> = (0..self.0.num_envs()).map(|env| self.0.final_step(env)).collect();
+        let finals: Vec<_> = (0..self.0.num_envs() * self.0.agents()).map(|row| self.0.final_step(row)).collect();
         let infos: Vec<Info> = finals.iter().map(|last| last.map(|last| last.1).unwrap_or_default()).collect();
         let rows: Vec<_> = finals.iter().flatten().map(|last| last.0).collect();
         let observations = Array2::from_shape_vec((rows.len(), self.0.interface().observation_size()), rows.concat());
-        Ok((observations.expect("whole rows").into_pyarray(py), arrays::infos(py, &infos, with_terms)?))
+        Ok((observations.expect("whole rows").into_pyarray(py), self.columns(py, &infos, with_terms)?))
     }
 
     fn state<'py>(&self, py: Python<'py>, ended: bool) -> PyResult<Bound<'py, PyDict>> {

@@ -12,7 +12,7 @@ use crate::pack::{Pack, Runner};
 use crate::place::locate;
 use crate::rules::MAX_SEATS;
 use crate::timing::NEVER;
-use crate::{Grid, Rules, Seat, StartKind, Venue, drills};
+use crate::{Grid, MAX_CARS, Rules, Seat, StartKind, Venue, drills};
 
 /// The fastest that a caller may start a car, in m/s.
 const MAX_SPEED: f64 = 150.0;
@@ -81,6 +81,21 @@ fn pole(venue: &Venue, rules: &Rules, anywhere: f64) -> f64 {
     }
 }
 
+/// Each racer's place in the field, from 0 at the front. The opponents keep their order, in the places that are left.
+fn slots(venue: &Venue, grid: Grid, random: &Stream) -> [usize; MAX_CARS] {
+    let (cars, agents, mut random) = (venue.racers().len(), venue.agents, random.named("grid"));
+    let mut slots = std::array::from_fn(|slot| slot);
+    for agent in 0..agents {
+        let passed_over = match grid {
+            Grid::Last => cars - agents,
+            Grid::First => 0,
+            Grid::Random => random.below(cars - agent),
+        };
+        slots[agent..=agent + passed_over].rotate_right(1);
+    }
+    slots
+}
+
 impl Lineup {
     pub fn draw(venue: &Venue, rules: &Rules, random: &Stream, start: &Start) -> Self {
         let (track, cars) = (&venue.course.track, venue.racers().len());
@@ -88,17 +103,12 @@ impl Lineup {
         let (scattered, mut random) =
             (!matches!(rules.start, StartKind::Grid | StartKind::Rolling), random.named("start"));
         let (anywhere, pace) = (random.uniform(0.0, 1.0), random.uniform(ROLLING_SPEED[0], ROLLING_SPEED[1]));
-        let player = match rules.grid {
-            Grid::Last => cars - 1,
-            Grid::First => 0,
-            Grid::Random => random.named("grid").below(cars),
-        };
-        let pole = start.s.map_or_else(|| pole(venue, rules, anywhere), |s| s + spacing * player as f64);
+        let slots = slots(venue, rules.grid, &random);
+        let pole = start.s.map_or_else(|| pole(venue, rules, anywhere), |s| s + spacing * slots[0] as f64);
         let pole = if track.is_closed() { pole.rem_euclid(track.length()) } else { pole };
 
         let (mut spots, mut safe_speed) = ([[0.0; 2]; MAX_SEATS], f64::MAX);
-        for (index, (seat, spot)) in venue.racers().iter().zip(&mut spots).enumerate() {
-            let slot = if index == 0 { player } else { index - usize::from(index <= player) };
+        for ((seat, spot), slot) in venue.racers().iter().zip(&mut spots).zip(slots) {
             let s = pole - spacing * slot as f64;
             let (station, sway) = (track.at(s), random.uniform(-1.0, 1.0));
             let room = 0.5 * (station.width_left + station.width_right - f64::from(seat.entry.car.width));

@@ -6,7 +6,7 @@ use hairpin_base::columns;
 use hairpin_base::random::Stream;
 use hairpin_base::simd::{Columns, LANES, Lanes};
 use hairpin_env::StoredPack;
-use hairpin_env::driver::MEMORY;
+use hairpin_env::driver::{Command, MEMORY};
 use hairpin_vehicle::{Body, Chassis, Controls, Ground, Tuning};
 
 use crate::arcade::Kit;
@@ -17,7 +17,7 @@ use crate::place::Place;
 use crate::scoring::Criteria;
 use crate::stewards::Record;
 use crate::timing::{Incidents, Laps};
-use crate::{Arcade, Event, Rules, Venue};
+use crate::{Arcade, Event, OnCrash, Rules, Venue};
 
 columns! {
     /// What each race has one of.
@@ -33,13 +33,19 @@ columns! {
         pub laps: Lanes,
         /// The seed of all that is random once it has begun, in two halves of 24 bits.
         pub seed: [Lanes; 2],
-        /// The player's greatest progress.
+    }
+}
+
+columns! {
+    /// What scoring keeps on one agent of each race.
+    pub struct Agent {
+        /// Its greatest progress.
         pub furthest: Lanes,
-        /// The progress and the tick at which the player last counted as moving on.
+        /// The progress and the tick at which it last counted as moving on.
         pub landmark: [Lanes; 2],
-        /// The sum of the player's leads over nearby rivals.
+        /// The sum of its leads over nearby rivals.
         pub lead: Lanes,
-        /// Why the last step ended the episode, or 0.
+        /// Why its episode is over, or 0.
         pub ending: Lanes,
     }
 }
@@ -53,6 +59,8 @@ columns! {
         pub present: Lanes,
         /// 1 if it is in the race, and not a civilian.
         pub racing: Lanes,
+        /// 1 once its agent's episode is over for good, and nobody drives it.
+        pub retired: Lanes,
         pub body: Body,
         pub controls: Controls,
         pub tuning: Tuning,
@@ -74,14 +82,17 @@ columns! {
     }
 }
 
-/// Up to eight races. The player is in seat 0.
+/// Up to eight races. The agents have the first seats, and the player is the one in seat 0.
 pub struct Pack {
     /// How many lanes hold a race.
     pub(crate) worlds: usize,
     pub(crate) marshal: Marshal,
     pub(crate) runners: Vec<Runner>,
-    /// The player's controls on their way to the car, a tick apart, oldest first.
+    pub(crate) agents: Vec<Agent>,
+    /// For each agent in turn, its controls on their way to the car, a tick apart, oldest first.
     pub(crate) delayed: Vec<Controls>,
+    /// What a driver who is held to an agent's actions asked for as the step began.
+    pub(crate) held: [Command; LANES],
     /// Each race's scripted drivers.
     pub(crate) crews: [Crews; LANES],
     /// Their memories as columns, a set for each seat. It is filled only on the way to and from a snapshot.
@@ -94,8 +105,9 @@ pub struct Pack {
     pub(crate) courses: Courses,
     pub(crate) criteria: Criteria,
     pub(crate) arcades: [Option<Arc<Arcade>>; LANES],
-    /// Whether the caller's actions drive the player.
+    /// Whether the caller's actions drive the agents.
     pub(crate) manual: [bool; LANES],
+    pub(crate) on_crash: [Option<OnCrash>; LANES],
 }
 
 impl Runner {
@@ -121,7 +133,9 @@ impl Pack {
             worlds,
             marshal: Marshal::default(),
             runners: vec![Runner::parked(); seats],
-            delayed: vec![Controls::default(); delay_ticks],
+            agents: vec![Agent::default(); venue.agents],
+            delayed: vec![Controls::default(); venue.agents * delay_ticks],
+            held: Default::default(),
             crews: Default::default(),
             stowed: Vec::new(),
             events: Vec::new(),
@@ -130,6 +144,7 @@ impl Pack {
             courses: Courses::all(&venue.course),
             criteria: Criteria::default(),
             manual: [false; LANES],
+            on_crash: [None; LANES],
         }
     }
 
@@ -140,6 +155,7 @@ impl Pack {
         self.crews[lane].muster(venue);
         self.arcades[lane].clone_from(&venue.arcade);
         self.manual[lane] = venue.seats[0].driver.is_none();
+        self.on_crash[lane] = rules.on_crash.or((self.agents.len() > 1).then_some(OnCrash::Remove));
         for (seat, chassis) in self.chassis.iter_mut().enumerate() {
             if !Arc::ptr_eq(chassis, venue.chassis(seat)) {
                 Arc::make_mut(chassis).copy_lane(venue.chassis(seat), lane);
@@ -151,6 +167,7 @@ impl Pack {
     pub(crate) fn copy_lane(&mut self, source: &Self, lane: usize) {
         self.marshal.copy_lane(&source.marshal, lane);
         self.runners.iter_mut().zip(&source.runners).for_each(|(ours, theirs)| ours.copy_lane(theirs, lane));
+        self.agents.iter_mut().zip(&source.agents).for_each(|(ours, theirs)| ours.copy_lane(theirs, lane));
         self.delayed.iter_mut().zip(&source.delayed).for_each(|(ours, theirs)| ours.copy_lane(theirs, lane));
         self.crews[lane].clone_from(&source.crews[lane]);
         self.events.retain(|(other, _)| *other != lane);
@@ -162,7 +179,7 @@ impl Pack {
         self.courses.set(lane, &source.courses.lanes[lane]);
         self.criteria.copy_lane(&source.criteria, lane);
         self.arcades[lane].clone_from(&source.arcades[lane]);
-        self.manual[lane] = source.manual[lane];
+        (self.manual[lane], self.on_crash[lane]) = (source.manual[lane], source.on_crash[lane]);
     }
 
     /// Gives the crews the memories that a snapshot's columns have been read into.
@@ -208,6 +225,12 @@ impl Pack {
         (0..self.runners.len()).filter(move |&seat| self.runners[seat].racing[lane] > 0.0)
     }
 
+    /// The seat that a director takes for the player's: that of the foremost agent who is still driving.
+    pub(crate) fn leading_agent(&self, lane: usize) -> usize {
+        let driving = (0..self.agents.len()).filter(|&seat| self.runners[seat].retired[lane] == 0.0);
+        driving.max_by(|&a, &b| self.distance(a, lane).total_cmp(&self.distance(b, lane))).unwrap_or(0)
+    }
+
     /// The `s` and offset of each hazard on the road in one race.
     pub(crate) fn hazards(&self, lane: usize) -> impl Iterator<Item = [f32; 2]> {
         let hazards = self.runners.iter().map(|runner| &runner.kit.hazard);
@@ -219,6 +242,7 @@ impl Clone for Pack {
     fn clone(&self) -> Self {
         Self {
             runners: self.runners.clone(),
+            agents: self.agents.clone(),
             delayed: self.delayed.clone(),
             crews: self.crews.clone(),
             stowed: Vec::new(),
@@ -233,9 +257,10 @@ impl Clone for Pack {
     /// Keeps the allocations, since same-step resets copy packs as they run.
     fn clone_from(&mut self, source: &Self) {
         (self.worlds, self.marshal) = (source.worlds, source.marshal);
-        (self.criteria, self.manual) = (source.criteria, source.manual);
+        (self.criteria, self.manual, self.on_crash) = (source.criteria, source.manual, source.on_crash);
         (0..LANES).for_each(|lane| self.courses.set(lane, &source.courses.lanes[lane]));
         self.runners.clone_from(&source.runners);
+        self.agents.clone_from(&source.agents);
         self.delayed.clone_from(&source.delayed);
         self.crews.clone_from(&source.crews);
         self.events.clone_from(&source.events);
@@ -248,6 +273,9 @@ impl StoredPack for Pack {
     fn column_names(&self) -> Vec<String> {
         let mut names = Vec::new();
         Marshal::name_columns("race", &mut names);
+        // Stored snapshots have the first agent's columns among the race's own.
+        Agent::name_columns("race", &mut names);
+        (1..self.agents.len()).for_each(|seat| Agent::name_columns(&format!("agent.{seat}"), &mut names));
         (0..self.runners.len()).for_each(|seat| Runner::name_columns(&format!("car.{seat}"), &mut names));
         (0..self.delayed.len()).for_each(|tick| Controls::name_columns(&format!("delayed.{tick}"), &mut names));
         (0..self.runners.len())
@@ -260,11 +288,13 @@ impl StoredPack for Pack {
         for (lane, crews) in self.crews.iter_mut().enumerate() {
             crews.each_memory(|seat, index, value| self.stowed[seat][index][lane] = *value);
         }
+        let agents = self.agents.iter_mut().flat_map(Columns::columns_mut);
         let runners = self.runners.iter_mut().flat_map(Columns::columns_mut);
         let delayed = self.delayed.iter_mut().flat_map(Columns::columns_mut);
         self.marshal
             .columns_mut()
             .iter_mut()
+            .chain(agents)
             .chain(runners)
             .chain(delayed)
             .chain(self.stowed.iter_mut().flatten())

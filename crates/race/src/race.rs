@@ -19,8 +19,8 @@ use crate::rules::MAX_SEATS;
 use crate::sensors::Sensors;
 use crate::views::Views;
 use crate::{
-    ExtraAction, Info, Races, Scenario, Start, Venue, arcade, directing, encounters, pilots, place, report, scoring,
-    timing,
+    ExtraAction, Info, Races, Scenario, Start, Venue, arcade, crashes, demonstration, directing, encounters, pilots,
+    place, report, scoring, timing,
 };
 
 /// The most cars in a batch: about 4 GB of state.
@@ -36,7 +36,7 @@ pub struct Setup {
     pub extra_actions: Vec<ExtraAction>,
     /// Seconds in a step: a whole number of ticks.
     pub step_s: f64,
-    /// Seconds that the player's controls take to reach the car, to the nearest tick.
+    /// Seconds that an agent's controls take to reach the car, to the nearest tick.
     pub action_delay_s: f64,
     /// The instructions to compute with. It changes the speed and nothing else.
     pub level: Level,
@@ -63,9 +63,12 @@ fn check_rows(rows: usize, size: usize) -> Result<()> {
 
 /// The rules of a batch of races.
 pub struct Race {
-    sensors: Sensors,
+    pub(crate) sensors: Sensors,
     interface: Interface,
-    extras: Vec<ExtraAction>,
+    pub(crate) agents: usize,
+    pub(crate) extras: Vec<ExtraAction>,
+    /// Whether the player's driver is held to what an agent's actions could do.
+    pub(crate) demonstrates: bool,
     pub(crate) delay_ticks: usize,
     pub(crate) level: Level,
     /// The scenarios of episodes under way, and the one that new episodes follow. Packs hold their indices.
@@ -87,8 +90,10 @@ impl Race {
         let sensors = Sensors::new(&setup.observation, step_ticks as u32)?;
         let interface = Interface::new(sensors.features(), actions, step_ticks as u32);
         let delay_ticks = ticks(setup.action_delay_s).round() as usize;
+        let (agents, level, scenarios) =
+            (scenario.venues.first().map_or(1, |venue| venue.agents), setup.level, Vec::new());
         let mut race =
-            Self { sensors, interface, extras, delay_ticks, level: setup.level, scenarios: Vec::new(), current: 0 };
+            Self { sensors, interface, agents, extras, demonstrates: false, delay_ticks, level, scenarios, current: 0 };
         race.scenarios.push(Some(race.stage(scenario)?));
         Ok(race)
     }
@@ -105,7 +110,7 @@ impl Race {
 
     /// Refuses a batch of `worlds` races whose observations would not fit in memory.
     pub fn check_observations(&self, worlds: usize) -> Result<()> {
-        check_rows(worlds, self.sensors.size()).and(self.staged(self.current).check_observations(worlds))
+        check_rows(worlds * self.agents, self.sensors.size()).and(self.staged(self.current).check_observations(worlds))
     }
 
     /// The scenario that new episodes follow.
@@ -150,6 +155,7 @@ impl Race {
 
     pub(crate) fn stage(&self, scenario: Scenario) -> Result<Staged> {
         scenario.check()?;
+        ensure!(scenario.venues.iter().all(|venue| venue.agents == self.agents), "`agents` cannot change");
         let roles = Role::all(&scenario, &self.interface)?;
         let venue = &scenario.venues[0];
         let has_pilot = venue.seats.iter().any(|seat| matches!(seat.driver, Some(Driver::Pilot(_))));
@@ -166,7 +172,7 @@ impl Race {
     }
 
     #[inline]
-    fn staged_in(&self, pack: &Pack, lane: usize) -> (&Staged, &Venue) {
+    pub(crate) fn staged_in(&self, pack: &Pack, lane: usize) -> (&Staged, &Venue) {
         let staged = self.staged(pack.marshal.scenario[lane] as usize);
         (staged, &staged.scenario.venues[pack.marshal.venue[lane] as usize])
     }
@@ -181,19 +187,6 @@ impl Race {
         let scenario = start.scenario.unwrap_or(self.current);
         let (first, count) = start.venues.unwrap_or((0, self.staged(scenario).scenario.venues.len()));
         (scenario, first + random.named("venue").below(count))
-    }
-
-    /// Writes what one seat of each race observes.
-    pub(crate) fn observe_seat(&self, sensors: &Sensors, pack: &Pack, seat: usize, rows: &mut [f32]) {
-        sensors.observe(self, pack, seat, rows);
-        let noisy = seat == 0 && self.scenarios.iter().flatten().any(|staged| staged.scenario.rules.sensor_noise > 0.0);
-        for (lane, row) in rows.chunks_mut(sensors.size()).enumerate().take_while(|_| noisy) {
-            let deviation = self.staged_in(pack, lane).0.scenario.rules.sensor_noise;
-            if deviation > 0.0 {
-                let random = pack.random(lane).numbered(pack.marshal.tick[lane] as u64);
-                crate::sensors::add_noise(row, deviation, random);
-            }
-        }
     }
 
     #[inline(never)]
@@ -216,6 +209,9 @@ impl Race {
                 }
             });
         }
+        if self.demonstrates {
+            demonstration::hold(self, pack);
+        }
     }
 
     #[inline(never)]
@@ -236,9 +232,11 @@ fn tick<S: Simd>(simd: S, pack: &mut Pack) {
     for seat in 0..pack.runners.len() {
         let (runner, chassis) = (&mut pack.runners[seat], &*pack.chassis[seat]);
         let mut controls = runner.controls;
-        if seat == 0 && !pack.delayed.is_empty() {
-            std::mem::swap(&mut controls, &mut pack.delayed[0]);
-            pack.delayed.rotate_left(1);
+        if !pack.delayed.is_empty() && seat < pack.agents.len() {
+            let delay = pack.delayed.len() / pack.agents.len();
+            let queue = &mut pack.delayed[seat * delay..][..delay];
+            std::mem::swap(&mut controls, &mut queue[0]);
+            queue.rotate_left(1);
         }
         hairpin_vehicle::tick(simd, chassis, &runner.tuning, &controls, &runner.ground, &mut runner.body);
         place::locate(simd, &pack.courses, chassis, &runner.body, &mut runner.place, &mut runner.ground);
@@ -254,6 +252,11 @@ impl World for Race {
 
     fn interface(&self) -> &Interface {
         &self.interface
+    }
+
+    #[inline]
+    fn agents(&self) -> usize {
+        self.agents
     }
 
     fn pack(&self, worlds: usize) -> Pack {
@@ -278,11 +281,16 @@ impl World for Race {
         (marshal.scenario[lane], marshal.venue[lane]) = (scenario as f32, index as f32);
         (marshal.seed[0][lane], marshal.seed[1][lane]) = ((seed >> 40) as f32, (seed & 0xff_ffff) as f32);
         marshal.laps[lane] = venue.laps(rules).unwrap_or(0) as f32;
+        pack.agents.iter_mut().for_each(|agent| agent.clear_lane(lane));
         pack.delayed.iter_mut().for_each(|controls| controls.clear_lane(lane));
         pack.events.retain(|(other, _)| *other != lane);
         pack.furnish(lane, venue, rules);
         Lineup::draw(venue, rules, random, start).place(pack, lane, venue, rules, random, self.level);
-        pack.marshal.lead[lane] = dispatch!(self.level, simd => scoring::lead(simd, pack).store()[lane]);
+        if self.demonstrates {
+            // Pilots give an agent more room than they give each other.
+            pack.runners[0].scripted[lane] = 0.0;
+        }
+        scoring::measure_leads(self.level, pack, lane);
     }
 
     fn ticks_between_consults(&self) -> u32 {
@@ -310,12 +318,17 @@ impl World for Race {
     }
 
     fn begin_step(&self, pack: &mut Pack, actions: &[f32]) {
-        for (lane, action) in actions.chunks(self.interface.actions.len()).enumerate() {
-            if pack.manual[lane] {
-                let command = command(action, &self.extras);
-                pack.runners[0].obey(lane, command);
-                if !self.extras.is_empty() {
-                    pack.runners[0].wish(lane, command);
+        let entries = self.interface.actions.len();
+        for (seat, runner) in pack.runners[..self.agents].iter_mut().enumerate() {
+            for lane in 0..pack.worlds.min(LANES) {
+                if runner.retired[lane] > 0.0 {
+                    crashes::abandon(runner, lane);
+                } else if pack.manual[lane] {
+                    let command = command(&actions[(lane * self.agents + seat) * entries..][..entries], &self.extras);
+                    runner.obey(lane, command);
+                    if !self.extras.is_empty() {
+                        runner.wish(lane, command);
+                    }
                 }
             }
         }
@@ -324,7 +337,7 @@ impl World for Race {
     }
 
     fn advance(&self, pack: &mut Pack, ticks: u32) {
-        let scripted = self.scenarios.iter().flatten().any(|staged| staged.scripted);
+        let scripted = self.demonstrates || self.scenarios.iter().flatten().any(|staged| staged.scripted);
         dispatch!(self.level, simd => for _ in 0..ticks {
             if scripted {
                 self.ask_scripts(pack);
@@ -340,20 +353,31 @@ impl World for Race {
         });
     }
 
-    fn end_step(&self, pack: &mut Pack) -> [Outcome; LANES] {
-        dispatch!(self.level, simd => scoring::score(simd, pack, self.step_ticks() as f32))
+    fn end_step(&self, pack: &mut Pack, outcomes: &mut [Outcome]) -> [bool; LANES] {
+        dispatch!(self.level, simd => {
+            for seat in 0..self.agents {
+                scoring::assess(simd, pack, seat, self.step_ticks() as f32);
+            }
+            if pack.on_crash != [None; LANES] {
+                crashes::follow_endings(self, pack);
+            }
+            scoring::pay(simd, pack, outcomes)
+        })
     }
 
     fn observe(&self, pack: &Pack, observations: &mut [f32]) {
-        self.observe_seat(&self.sensors, pack, 0, observations);
+        self.observe_agents(pack, observations);
     }
 
-    #[inline]
-    fn info(&self, pack: &Pack, lane: usize) -> Info {
-        report::info(pack, lane, self.step_ticks())
+    fn report(&self, pack: &Pack, infos: &mut [Info]) {
+        for seat in 0..self.agents {
+            for lane in 0..pack.worlds.min(LANES) {
+                infos[lane * self.agents + seat] = report::info(pack, seat, lane, self.step_ticks());
+            }
+        }
     }
 
     fn weight(&self) -> usize {
-        self.scenario().venues[0].seats.len() + self.sensors.weight()
+        self.scenario().venues[0].seats.len() + self.agents * self.sensors.weight()
     }
 }

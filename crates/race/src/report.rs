@@ -7,7 +7,7 @@ use hairpin_vehicle::TICK;
 use crate::pack::{Pack, Runner};
 use crate::{Ending, Event, Race, Races, RewardTerms, Venue, scoring};
 
-/// How the player stands after a step.
+/// How an agent stands after a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Info {
@@ -27,7 +27,9 @@ pub struct Info {
     pub car_contact: bool,
     /// 1 for the leader.
     pub position: u32,
-    /// Why the step ended the episode, if it did.
+    /// Times that a crash has put it back on the road.
+    pub respawns: u32,
+    /// Why its episode is over, if it is.
     pub end_reason: Option<Ending>,
     /// The step's reward terms, unweighted.
     pub reward_terms: RewardTerms,
@@ -127,6 +129,8 @@ pub struct Tally {
     pub cut_corners: u32,
     /// What the stewards have added to its race time.
     pub penalty_s: f32,
+    /// Times that a crash has put it back on the road.
+    pub respawns: u32,
     /// What its tricks have scored.
     pub trick_points: u32,
     /// Time with no rival within 50 m.
@@ -184,7 +188,7 @@ impl Race {
     /// car is driven, and a critic spends itself on foretelling the track.
     pub fn relative_progress(races: &Races, index: usize) -> f32 {
         let (pack, lane) = (races.final_pack(index), index % LANES);
-        let (venue, progress) = (races.world.venue(pack, lane), scoring::terms(pack, lane).progress);
+        let (venue, progress) = (races.world.venue(pack, lane), scoring::terms(pack, 0, lane).progress);
         venue.entry(0).guide(&venue.course).weigh(pack.runners[0].place.s[lane], progress)
     }
 
@@ -199,22 +203,23 @@ pub(crate) fn pack_of(races: &Races, index: usize, ended: bool) -> &Pack {
     if ended { races.final_pack(index) } else { &races.packs[index / LANES] }
 }
 
-#[inline]
-pub fn info(pack: &Pack, lane: usize, ticks: u32) -> Info {
+#[inline(always)]
+pub fn info(pack: &Pack, seat: usize, lane: usize, ticks: u32) -> Info {
     use Ending::{Contact, Finished, OffCourse, Stuck, TimeLimit, Wall, WrongWay};
-    let (laps, incidents) = (&pack.runners[0].laps, &pack.runners[0].incidents);
+    let (laps, incidents) = (&pack.runners[seat].laps, &pack.runners[seat].incidents);
     let endings = [Finished, TimeLimit, OffCourse, Wall, Contact, Stuck, WrongWay];
     Info {
-        progress_m: pack.progress(0, lane),
+        progress_m: pack.progress(seat, lane),
         laps: laps.done[lane] as u32,
         last_lap_s: laps.last[lane],
         last_lap_clean: laps.last_clean[lane] > 0.0,
         off_course: incidents.off_course_age[lane] < ticks as f32,
         wall_contact: incidents.wall_age[lane] < ticks as f32,
         car_contact: incidents.contact_age[lane] < ticks as f32,
-        position: if pack.runners.len() > 1 { pack.position(0, lane) } else { 1 },
-        end_reason: endings.get((pack.marshal.ending[lane] as usize).wrapping_sub(1)).copied(),
-        reward_terms: scoring::terms(pack, lane),
+        position: if pack.runners.len() > 1 { pack.position(seat, lane) } else { 1 },
+        respawns: incidents.respawns[lane] as u32,
+        end_reason: endings.get((pack.agents[seat].ending[lane] as usize).wrapping_sub(1)).copied(),
+        reward_terms: scoring::terms(pack, seat, lane),
     }
 }
 
@@ -273,6 +278,7 @@ fn tally(pack: &Pack, seat: usize, lane: usize) -> Tally {
         track_limits: record.track_limits[lane] as u32,
         cut_corners: record.cut_corners[lane] as u32,
         penalty_s: record.penalty[lane],
+        respawns: incidents.respawns[lane] as u32,
         trick_points: kit.points[lane] as u32,
         alone_s: if pack.racers(lane).count() == 1 { raced } else { raced.min(TICK * incidents.alone[lane]) },
         assisted_s: raced.min(TICK * incidents.assisted[lane]),

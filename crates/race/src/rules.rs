@@ -26,17 +26,21 @@ pub struct Rules {
     pub penalties: Penalties,
     /// The mishaps that end an episode.
     pub end_on: Vec<Ending>,
+    /// What follows one of those. With `None` a lone agent drives on, and one of several is removed.
+    // Snapshots hold a hash of the rules, and those taken without this one must still match.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_crash: Option<OnCrash>,
     /// The weight of each term.
     pub reward: RewardTerms,
     /// Where and how the field sets off.
     pub start: StartKind,
     /// The turns that a start at a corner draws from, by number; empty for all but the kinks.
     pub corners: Vec<usize>,
-    /// The player's place in the field.
+    /// The agents' places in the field.
     pub grid: Grid,
     /// What varies from episode to episode.
     pub randomise: Randomise,
-    /// Standard deviation of the noise on the player's observation.
+    /// Standard deviation of the noise on each agent's observation.
     pub sensor_noise: f32,
 }
 
@@ -63,6 +67,19 @@ pub enum Ending {
     WrongWay,
 }
 
+/// What follows a crash: any mishap that `end_on` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OnCrash {
+    /// The agent's episode ends. Its car brakes to a halt, and stays in the others' way.
+    Stop,
+    /// The agent's episode ends, and its car vanishes.
+    Remove,
+    /// The episode goes on, with the car put back on the road at rest.
+    Respawn,
+}
+
 /// Where and how the field sets off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -82,7 +99,7 @@ pub enum StartKind {
     Corner,
 }
 
-/// The player's place in the field at the start.
+/// The agents' places in the field at the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -222,6 +239,7 @@ impl Default for Rules {
             wait_for_field: false,
             penalties: Penalties::default(),
             end_on: Vec::new(),
+            on_crash: None,
             reward: RewardTerms::default(),
             start: StartKind::Grid,
             corners: Vec::new(),

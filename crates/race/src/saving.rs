@@ -13,6 +13,8 @@ use crate::{Races, Scenario};
 struct Notes {
     step_ticks: u32,
     delay_ticks: usize,
+    #[serde(default)]
+    further_agents: usize,
     seats: usize,
     current: usize,
     scenarios: Vec<Option<Known>>,
@@ -31,6 +33,7 @@ pub fn snapshot(races: &Races) -> Result<Vec<u8>> {
     races.snapshot(Notes {
         step_ticks: race.step_ticks(),
         delay_ticks: race.delay_ticks,
+        further_agents: race.agents() - 1,
         seats: races.packs[0].runners.len(),
         current: race.current,
         scenarios: race.scenarios.iter().map(|staged| staged.as_ref().map(|staged| known(&staged.scenario))).collect(),
@@ -46,6 +49,8 @@ pub fn restore(races: &mut Races, bytes: &[u8], cook: impl Fn(&str) -> Result<Sc
         (notes.step_ticks, notes.delay_ticks) == (race.interface().step_ticks, race.delay_ticks),
         "the snapshot was taken with another `step_s` or `action_delay_s`"
     );
+    let (stored, agents) = (notes.further_agents.saturating_add(1), race.agents());
+    ensure!(stored == agents, "the snapshot was taken with `agents` of {stored}, but this batch has {agents}");
     let find = |known: &Known| {
         let mut ours = race.scenarios.iter().flatten().map(|staged| &staged.scenario);
         if let Some(scenario) = ours.find(|scenario| scenario.fingerprint() == known.fingerprint) {

@@ -35,7 +35,7 @@ pub struct Entry {
 pub struct Seat {
     /// The car.
     pub entry: Arc<Entry>,
-    /// Its driver; `None` for the player, when the caller's actions drive it.
+    /// Its driver; `None` for an agent, whom the caller's actions drive.
     pub driver: Option<Driver>,
     /// Before any shift by the director.
     pub skills: Skills,
@@ -48,8 +48,10 @@ pub struct Seat {
 pub struct Venue {
     /// The track.
     pub course: Arc<Course>,
-    /// The player, then the opponents from the front of the grid to the back, then any civilians.
+    /// The player and any other agents, then the opponents from the front of the grid to the back, then any civilians.
     pub seats: Vec<Seat>,
+    /// How many of the first seats are scored. The player's is, whoever drives it.
+    pub agents: usize,
     /// The rubber band on the opponents.
     pub director: Option<Arc<dyn Director>>,
     /// The items and ramps.
@@ -110,9 +112,9 @@ impl Seat {
 }
 
 impl Venue {
-    /// A field with no director.
+    /// A field with one agent, and no director.
     pub fn new(course: Arc<Course>, seats: Vec<Seat>) -> Self {
-        Self { course, seats, director: None, arcade: None }
+        Self { course, seats, agents: 1, director: None, arcade: None }
     }
 
     /// The seats that are in the race.
@@ -151,6 +153,7 @@ impl Venue {
     fn check(&self, rules: &Rules) -> Result<()> {
         let (cars, traffic) = (self.racers().len(), self.seats.len() - self.racers().len());
         check_range("num_cars", cars, 1..=MAX_CARS).and(check_range("traffic", traffic, 0..=MAX_TRAFFIC))?;
+        check_range("agents", self.agents, 1..=cars)?;
         let track = &self.course.track;
         self.seats.iter().try_for_each(|seat| seat.entry.check_fits(track))?;
         drills::check(track, rules)?;

@@ -53,6 +53,8 @@ columns! {
         /// Ticks with no rival near, and with its power or grip changed by a director.
         pub alone: Lanes,
         pub assisted: Lanes,
+        /// Times that a crash has put it back on the road.
+        pub respawns: Lanes,
         /// The reward's terms over the step so far.
         pub terms: [Lanes; TERMS],
     }
