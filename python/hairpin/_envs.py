@@ -138,6 +138,21 @@ class RaceVectorEnv(TimeTrialVectorEnv):
     _is_race = True
 
 
+def is_race(env_id: str) -> bool:
+    """Whether an environment's name is that of the race, and not the time trial."""
+    known = ["hairpin/TimeTrial-v0", "hairpin/Race-v0"]
+    if env_id not in known:
+        raise InputError(f"unknown environment {env_id!r}; expected one of {', '.join(known)}")
+    return env_id == known[1]
+
+
+def selected(infos: Info, index: Any) -> Info:
+    """A batch's infos, with each array indexed."""
+    return {
+        key: selected(values, index) if isinstance(values, dict) else values[index] for key, values in infos.items()
+    }
+
+
 def _first(infos: Info) -> Info:
     return {key: _first(values) if isinstance(values, dict) else values.item() for key, values in infos.items()}
 

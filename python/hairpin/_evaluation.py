@@ -4,7 +4,7 @@ import functools
 import json
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.vector import VectorEnv
@@ -13,15 +13,21 @@ from hairpin import _core
 from hairpin._arrays import Doubles, Floats, PathLike, path_of
 from hairpin._drivatar import Drivatar
 from hairpin._envs import Flags, Info, TimeTrialVectorEnv
+from hairpin._extras import extra
 from hairpin._laps import Lap
-from hairpin._options import Driver, Options, unseen
+from hairpin._options import Driver, Options, acting, unseen
 from hairpin._policy import Policy
 from hairpin._replay import Replay
 from hairpin.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas
+
 AnyVectorEnv = VectorEnv[Any, Any, Any]
 Rows = list[dict[str, Any]]
 Wrapper = Callable[[AnyVectorEnv], AnyVectorEnv]
+# The one table that can be empty.
+INCIDENT_COLUMNS = ["race", "time_s", "kind", "car", "other", "at_fault", "s", "closing_speed", "penalty_s"]
 
 
 class Report:
@@ -54,6 +60,15 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """The summary, with the version and the resolved settings: what ``hairpin eval --json`` prints."""
         return dict(json.loads(self._core.summary()))
+
+    def to_pandas(self, table: str = "races") -> "pandas.DataFrame":
+        """One of its tables as a data frame: ``races``, ``classification`` or ``incidents``."""
+        if table not in ("races", "classification", "incidents"):
+            raise InputError(f"unknown table {table!r}; expected one of races, classification, incidents")
+        with extra("pandas"):
+            import pandas
+        rows = getattr(self, table)
+        return pandas.DataFrame(rows, columns=None if rows else INCIDENT_COLUMNS)
 
     def compare(self, other: "Report") -> dict[str, dict[str, Any]]:
         """Each mean and rate less that of another report on the same races: its ``difference`` and ``interval``."""
@@ -132,8 +147,7 @@ def _drive_wrapped(driver: Driver, races: _Races, wrappers: Sequence[Wrapper]) -
     envs: AnyVectorEnv = races
     for wrapper in wrappers:
         envs = wrapper(envs)
-    act, reset = getattr(driver, "act", driver), getattr(driver, "reset", None)
-    assert callable(act)
+    act, reset = acting(driver)
     observations, _ = envs.reset()
     if reset is not None:
         reset(np.ones(races.num_envs, bool))

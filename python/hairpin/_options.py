@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from hairpin import _core
 from hairpin._arrays import Floats, PathLike, numbers, path_of
 from hairpin._drivatar import Drivatar
+from hairpin._models import Model, ModelDriver, interface_of, is_model
 from hairpin._policy import Policy
 from hairpin._track import Track
 from hairpin.errors import InputError
@@ -24,7 +25,7 @@ class Agent(Protocol):
         """Give a row of actions for each row of observations."""
 
 
-Driver = PathLike | Policy | Drivatar | Agent | Callable[[Floats], ArrayLike]
+Driver = PathLike | Policy | Drivatar | Model | Agent | Callable[[Floats], ArrayLike]
 
 
 def _endings(value: object) -> object:
@@ -39,13 +40,20 @@ def unseen(options: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in options.items() if key not in ("render_mode", "reward_terms")}
 
 
-def adapted(driver: object) -> Callable[[Floats, NDArray[np.bool_]], Floats]:
-    """A Python driver as one function of the observations and of which episodes are fresh."""
-    act, reset = getattr(driver, "act", driver), getattr(driver, "reset", None)
+def acting(driver: Any) -> tuple[Callable[[Any], Any], Callable[[NDArray[np.bool_]], object] | None]:
+    """A Python driver's way to act, and any way to tell it of fresh episodes."""
+    driver = ModelDriver(driver) if is_model(driver) else driver
+    act = getattr(driver, "act", driver)
     if not callable(act):
         raise InputError(
             f"a driver must be a name, a Policy, a Drivatar, a function or have act(), not {type(driver).__name__}"
         )
+    return act, getattr(driver, "reset", None)
+
+
+def adapted(driver: object) -> Callable[[Floats, NDArray[np.bool_]], Floats]:
+    """A Python driver as one function of the observations and of which episodes are fresh."""
+    act, reset = acting(driver)
 
     def drive(observations: Floats, fresh: NDArray[np.bool_]) -> Floats:
         if reset is not None and fresh.any():
@@ -101,7 +109,8 @@ class Options:
             if not name:
                 name = f"{getattr(thing, '__name__', type(thing).__name__)}#{objects.drivers}"
                 objects.drivers += 1
-            self.core.name_driver(name, adapted(thing))
+            interface = interface_of(thing) if is_model(thing) else None
+            self.core.name_driver(name, adapted(thing), interface)
         objects.named.pop(name, None)
         objects.named[name] = thing
         return name
@@ -115,6 +124,7 @@ class Options:
             return dict(value)
         if isinstance(value, set | frozenset):
             return sorted(value)
-        if isinstance(value, os.PathLike | Track | Policy | Drivatar) or callable(getattr(value, "act", value)):
+        is_driver = is_model(value) or callable(getattr(value, "act", value))
+        if is_driver or isinstance(value, os.PathLike | Track | Policy | Drivatar):
             return self.name(value)
         raise InputError(f"cannot use a {type(value).__name__}")

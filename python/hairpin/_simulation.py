@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hairpin import _core, _starts
 from hairpin._arrays import Floats, layout_of
+from hairpin._models import label
 from hairpin._options import Objects, Options
 from hairpin._track import Track
 from hairpin.errors import InputError
@@ -26,17 +27,21 @@ class Simulation:
     render_mode: str | None
     metadata: dict[str, Any]
     _is_race = False
+    _is_multi_agent = False
+    _agents = 1
 
     def _open(self, num_envs: int, options: Mapping[str, Any], render_mode: str | None, reward_terms: bool) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        if "agents" in options and not self._is_multi_agent:
+            raise InputError("`agents` needs hairpin.MultiAgentEnv or hairpin.pettingzoo.parallel_env")
         self._options, self._objects = dict(options), Objects()
         core = _core.Env(self._is_race, _starts.whole("num_envs", num_envs), Options(options, self._objects).core)
         self._adopt(core, render_mode, reward_terms)
 
     def _adopt(self, core: _core.Env, render_mode: str | None, reward_terms: bool) -> None:
         self._core, self.render_mode, self._reward_terms, self._started = core, render_mode, bool(reward_terms), False
-        self._count, self._interface, self._autoreset = json.loads(core.describe())
+        self._count, self._agents, self._interface, self._autoreset = json.loads(core.describe())
         self._size = sum(part["size"] for part in self._interface["observation"])
         self.metadata = {**self.metadata, "render_fps": _core.TICKS_PER_SECOND / self._interface["step_ticks"]}
 
@@ -56,7 +61,7 @@ class Simulation:
         return [Track(self._core.track(env)) for env in range(self._count)]
 
     def state(self, *, final: bool = False) -> dict[str, NDArray[Any]]:
-        """The raw state as arrays of shape (envs, cars, ...), with the agent as car 0.
+        """The raw state as arrays of shape (envs, cars, ...), with the agents first.
 
         With ``final``, an environment that the last step ended and reset is shown as it was at the end.
         """
@@ -87,7 +92,8 @@ class Simulation:
 
     def _spaces(self) -> tuple[Space[Any], Space[Any]]:
         bound, actions = _core.OBSERVATION_BOUND, len(self._interface["actions"])
-        return Box(-bound, bound, (self._size,), np.float32), Box(-1.0, 1.0, (actions,), np.float32)
+        observations = label(Box(-bound, bound, (self._size,), np.float32), self._interface)
+        return observations, Box(-1.0, 1.0, (actions,), np.float32)
 
     def _reset(self, seed: _starts.Seed, options: Mapping[str, Any]) -> None:
         if not options and not _starts.is_list(seed):
@@ -105,7 +111,7 @@ class Simulation:
         self._started = True
 
     def _blank(self) -> Floats:
-        return np.empty((self._count, self._size), np.float32)
+        return np.empty((self._count * self._agents, self._size), np.float32)
 
     def _observe(self) -> Floats:
         self._core.observe(observations := self._blank())

@@ -1,5 +1,6 @@
-"""The Python in the docs runs, with any training cut short."""
+"""The Python in the docs runs, with any training cut short. A snippet that needs an extra runs only with --all."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -9,20 +10,40 @@ import hairpin
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# An import of one of the extras' libraries, or a use of a part of Hairpin that imports one.
+NEEDS_EXTRA = re.compile(
+    r"^\s*(import|from) (minari|pandas|pettingzoo|ray|stable_baselines3|torch)\b"
+    r"|hairpin\.(minari|pettingzoo|rllib|sb3)\b|\.to_(pandas|torch)\(|\bray=",
+    re.MULTILINE,
+)
 
 
 def snippets(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
+def light_snippets(page):
+    """Those before the first that needs an extra, since any later one may build on it."""
+    return list(itertools.takewhile(lambda snippet: not NEEDS_EXTRA.search(snippet), snippets(page)))
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if snippets(page)], ids=lambda page: page.name)
-def test_snippets_run(page, tmp_path, monkeypatch):
+def test_snippets_run(page, tmp_path, monkeypatch, pytestconfig):
+    chosen = snippets(page) if pytestconfig.getoption("--all") else light_snippets(page)
+    if not chosen:
+        pytest.skip("its snippets need an extra, and run with --all")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
     hairpin.Track.load("vellano").save("Monza.csv")
     train = hairpin.train
     monkeypatch.setattr(hairpin, "train", lambda *config, **options: train(*config, **{**options, "minutes": 0.01}))
+    if any("stable_baselines3" in snippet for snippet in chosen):
+        from stable_baselines3 import PPO
+
+        learn = PPO.learn
+        monkeypatch.setattr(PPO, "learn", lambda model, steps, **options: learn(model, 1, **options))
     names = {}
-    for snippet in snippets(page):
+    for snippet in chosen:
         exec(snippet, names)
     assert names["hairpin"] is hairpin
 
