@@ -1,7 +1,7 @@
 """Trained drivers."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 from hairpin import _core
 from hairpin._arrays import Floats, PathLike, layout_of, numbers, path_of
 from hairpin.errors import InputError
+
+if TYPE_CHECKING:
+    import torch
 
 
 class Policy:
@@ -22,6 +25,30 @@ class Policy:
     def load(cls, path: PathLike) -> "Policy":
         """Read a policy's ``.safetensors`` file, or take a shipped one: ``time-trial-gt3`` or ``racer-gt3``."""
         return cls(_core.Policy.load(path_of(path)))
+
+    @classmethod
+    def from_torch(
+        cls,
+        network: "torch.nn.Module",
+        *,
+        env: object = None,
+        mean: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+    ) -> "Policy":
+        """Copy a network of ``Linear`` layers with a ReLU between each two. Its outputs are clipped to ±1.
+
+        ``env`` is the environment that it was made for, or a policy with the same layout; a network from ``to_torch``
+        needs none. With ``mean`` or ``scale``, its input is ``(observation - mean) * scale``, clipped to ±6.
+        """
+        from hairpin import _torch
+
+        return cls(_torch.policy_of(network, env, mean, scale))
+
+    def to_torch(self) -> "torch.nn.Sequential":
+        """A copy as a trainable network, from raw observations to clipped actions."""
+        from hairpin import _torch
+
+        return _torch.network_of(self._core)
 
     def save(self, path: PathLike) -> None:
         """Write it, whole or not at all."""
