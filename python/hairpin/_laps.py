@@ -5,14 +5,18 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin import _core
 from hairpin._arrays import Doubles, PathLike, numbers, path_of
+from hairpin._extras import extra
 from hairpin.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Lap:
@@ -98,6 +102,12 @@ class Lap:
     def brake(self) -> Doubles | None:
         """From 0 to 1, if it was recorded."""
         return self._optional("brake")
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A data frame with a row for each sample, and a column for each channel that was recorded."""
+        with extra("pandas"):
+            import pandas
+        return pandas.DataFrame({name: values for name, values in self._channels.items() if values is not None})
 
     def _optional(self, name: str) -> Doubles | None:
         return None if self._channels[name] is None else np.asarray(self._channels[name])
