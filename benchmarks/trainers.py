@@ -4,7 +4,7 @@ import argparse
 import functools
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -21,7 +21,7 @@ HORIZON = 32
 SHAPES = [(1024, 256, 10, 4096), (1024, 128, 4, 4096), (1024, 64, 4, 4096), (16, 64, 10, 64)]
 
 
-def alternately(works: list[Callable[[], object]], turns: int) -> list[list[float]]:
+def alternately(works: Sequence[Callable[[], object]], turns: int) -> list[list[float]]:
     """The processor seconds that each piece of work takes in each turn, after one to warm up."""
     seconds: list[list[float]] = [[] for _ in works]
     for turn in range(turns + 1):
@@ -48,7 +48,7 @@ def sb3_cost(arguments: argparse.Namespace) -> None:
         options["policy_kwargs"] = {"net_arch": [width, width]}
         models = [PPO("MlpPolicy", envs, **options) for envs in [free_envs(count), ours]]
         rounds = [functools.partial(model.learn, count * HORIZON, reset_num_timesteps=False) for model in models]
-        free, real = alternately([*rounds], arguments.turns)
+        free, real = alternately(rounds, arguments.turns)
         each = " | ".join(f"{1e6 * statistics.median(taken) / (count * HORIZON):.1f}" for taken in (free, real))
         print(f"| {count} | 2 x {width} | {epochs} | {minibatch} | {each} | {ratio(real, free)} |", flush=True)
 

@@ -57,22 +57,27 @@ def mlp(inputs: int, width: int, outputs: int, last_gain: float) -> nn.Sequentia
     return nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2])
 
 
-class Agent(nn.Module):
+class Agent(nn.Module):  # type: ignore[misc]
     """An actor and a critic, with running statistics of what they observe."""
 
     def __init__(self, inputs: int, actions: int, settings: Settings) -> None:
         super().__init__()
         self.actor, self.critic = mlp(inputs, settings.width, actions, 0.01), mlp(inputs, settings.width, 1, 1.0)
         self.log_noise = nn.Parameter(torch.full((actions,), settings.noise).log())
-        self.statistics = gym.wrappers.utils.RunningMeanStd(shape=(inputs,), dtype=np.float32)
+        self.batches, self.mean, self.mean_square = 0, np.zeros(inputs), np.zeros(inputs)
+
+    def note(self, observations: Any) -> None:
+        self.batches += 1
+        self.mean += (observations.mean(axis=0) - self.mean) / self.batches
+        self.mean_square += (np.square(observations).mean(axis=0) - self.mean_square) / self.batches
 
     def scale(self) -> Any:
         # The floor keeps a number that hardly varies from being blown up.
-        return 1 / np.sqrt(self.statistics.var + 1e-4)
+        return 1 / np.sqrt(self.mean_square - self.mean**2 + 1e-4)
 
     def inputs(self, observations: Any) -> Tensor:
         """Scaled and clipped just as the exported policy will do it."""
-        return torch.as_tensor((observations - self.statistics.mean) * self.scale(), dtype=torch.float32).clamp(-6, 6)
+        return torch.as_tensor((observations - self.mean) * self.scale(), dtype=torch.float32).clamp(-6, 6)
 
     def choices(self, inputs: Tensor) -> Any:
         return Normal(self.actor(inputs), self.log_noise.exp(), validate_args=False)
@@ -81,12 +86,11 @@ class Agent(nn.Module):
         return torch.squeeze(self.critic(inputs), -1)
 
 
-@torch.no_grad()
 def collect(agent: Agent, envs: Any, observations: Any, settings: Settings) -> tuple[Steps, Any, float]:
     """Drive for a round. It gives the steps, the observations to go on from, and the mean reward."""
     rows, total = [], 0.0
     for _ in range(settings.horizon):
-        agent.statistics.update(observations)
+        agent.note(observations)
         inputs = agent.inputs(observations)
         choices = agent.choices(inputs)
         actions = choices.sample()
@@ -147,11 +151,12 @@ def train(settings: Settings) -> hairpin.Policy:
     rounds = max(settings.steps // (settings.envs * settings.horizon), 1)
     for done in range(rounds):
         optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - done / rounds)
-        steps, observations, reward = collect(agent, envs, observations, settings)
+        with torch.no_grad():
+            steps, observations, reward = collect(agent, envs, observations, settings)
         improve(agent, optimiser, steps, settings)
         if done % 20 == 0:
             print(f"round {done + 1} of {rounds}: {reward:.2f} reward a step", flush=True)
-    return hairpin.Policy.from_torch(agent.actor, env=envs, mean=agent.statistics.mean, scale=agent.scale())
+    return hairpin.Policy.from_torch(agent.actor, env=envs, mean=agent.mean, scale=agent.scale())
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ MAX_WEIGHTS = 250_000_000
 FORM = "a policy is Linear layers with a ReLU between each two"
 
 
-class Scaling(nn.Module):
+class Scaling(nn.Module):  # type: ignore[misc]
     """What a policy does to an observation before its first layer. It remembers the policy's layout."""
 
     mean: torch.Tensor

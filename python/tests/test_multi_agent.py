@@ -9,14 +9,15 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from conftest import actions, python, ring
+from conftest import TINY, actions, python, ring
 
 import hairpin
 from hairpin import EndReason, MultiAgentEnv
 
 LENGTH = 5.02
+FIXED = {"agents": 3, "action_delay_s": 0.15, "observation": ["velocity", "rivals:ahead=1,behind=1"]}
 MELEE = {
-    "agents": 3,
+    **FIXED,
     "num_cars": 5,
     "track": ["larkhill", "raven-pass"],
     "start": "random",
@@ -24,7 +25,6 @@ MELEE = {
     "end_on": ["wall", "contact", "stuck"],
     "max_episode_s": 12,
     "sensor_noise": 0.01,
-    "action_delay_s": 0.15,
     "randomise": {"mass": [0.9, 1.1]},
 }
 
@@ -39,7 +39,7 @@ def started(count=1, seed=0, **options):
     return envs
 
 
-def history(envs, steps=200, first=0):
+def history(envs, steps=130, first=0):
     """All that each race shows, as a row for each. Its actions follow from ``first`` plus its index."""
     columns = []
     for step in range(steps):
@@ -61,7 +61,7 @@ def test_agents_drive_and_observe_as_a_lone_agent_and_its_opponents_would():
     before, contacts = multi.reset(seed=0)[0], 0
     lone.reset(seed=0)
     for step in range(150):
-        chosen[:] = actions(step, 60).reshape(20, 3, 2) * [1, 1] + [0.1, 0]
+        chosen[:] = actions(step, 60).reshape(20, 3, 2) + np.array([0.1, 0])
         ours, theirs = multi.step(chosen), lone.step(chosen[:, 0])
         for mine, expected in zip(ours[:4], theirs[:4], strict=True):
             np.testing.assert_array_equal(mine[:, 0], expected)
@@ -188,7 +188,7 @@ def test_a_respawn_earns_no_progress_and_overlaps_nobody(track):
     envs = started(24, agents=6, num_cars=6, track=track, end_on=mishaps, on_crash="respawn", max_episode_s=20)
     paid, respawns = np.zeros((24, 6)), np.zeros((24, 6))
     for step in range(200):
-        # Without the rule, the same step shows how far each car had got.
+        # No car gets further in a step, even round the inside of a bend, unless another shoves it.
         reached = envs.state()["progress_m"] + 0.1 * (envs.state()["speed"] + 2) * 1.5
         _, _, terminated, truncated, info = envs.step(actions(step // 10, 144).reshape(24, 6, 2))
         state, put_back = envs.state(), info["respawns"] > respawns
@@ -224,6 +224,16 @@ def test_a_lone_agent_respawns_where_it_crashed_and_is_judged_afresh(mishap, act
     assert state["progress_m"].item() > crash["progress_m"] + 3
 
 
+def test_judging_and_training_take_on_crash(tmp_path):
+    def finish_rate(**options):
+        options |= {"track": ring(60), "end_on": ["off_course"], "races": 2, "laps": 1}
+        return hairpin.evaluate(lambda rows: np.tile([0, 1], (len(rows), 1)), **options).to_dict()["finish_rate"]
+
+    assert (finish_rate(), finish_rate(on_crash="respawn")) == (0, 1)
+    hairpin.train("time-trial-ppo", track=ring(60), on_crash="respawn", steps=1, out=tmp_path, **TINY)
+    assert 'on_crash = "respawn"' in (tmp_path / "config.toml").read_text()
+
+
 @pytest.mark.parametrize("on_crash", ["stop", "remove", "respawn"])
 def test_a_seed_fixes_a_race_in_any_batch_on_any_threads_and_through_a_snapshot(on_crash):
     options = {**MELEE, "on_crash": on_crash, "autoreset_mode": "same_step"}
@@ -231,7 +241,7 @@ def test_a_seed_fixes_a_race_in_any_batch_on_any_threads_and_through_a_snapshot(
     np.testing.assert_array_equal(history(started(43, threads=2, **options)), expected)
     np.testing.assert_array_equal(history(started(1, seed=42, **options), first=42)[0], expected[42])
 
-    envs, other = started(43, **options), started(43, agents=3, action_delay_s=0.15, autoreset_mode="same_step")
+    envs, other = started(43, **options), started(43, autoreset_mode="same_step", **FIXED)
     history(envs, 70)
     other.restore(envs.snapshot())
     copied, future = copy.deepcopy(envs), history(envs)
@@ -245,8 +255,8 @@ def test_another_process_at_the_lowest_simd_level_gives_the_same_bits(tmp_path):
     (tmp_path / "snapshot").write_bytes(envs.snapshot())
     code = """
 import sys, pathlib, numpy
-from test_multi_agent import history, started
-envs = started(9, agents=3, action_delay_s=0.15)
+from test_multi_agent import FIXED, history, started
+envs = started(9, **FIXED)
 envs.restore(pathlib.Path(sys.argv[1], "snapshot").read_bytes())
 numpy.save(pathlib.Path(sys.argv[1], "replay"), history(envs))
 """

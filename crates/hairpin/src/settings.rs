@@ -10,7 +10,7 @@ use hairpin_track::Track;
 use hairpin_vehicle::TICKS_PER_SECOND;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::workshop::MAX_VENUES;
 use crate::{Options, names};
@@ -26,7 +26,7 @@ pub struct Settings {
     #[serde(deserialize_with = "one_or_many")]
     pub car: Vec<String>,
     pub num_cars: Option<usize>,
-    // Stored reports and runs are compared by their settings, so this and `on_crash` are left out unless they are used.
+    // Reports and training configs never have another number, so they do not show it.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub agents: usize,
     #[serde(deserialize_with = "one_or_many")]
@@ -45,7 +45,6 @@ pub struct Settings {
     pub max_episode_s: Option<f64>,
     #[serde(deserialize_with = "one_or_many")]
     pub end_on: Vec<Ending>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub on_crash: Option<OnCrash>,
     pub reward: RewardTerms,
     pub randomise: Randomise,
@@ -153,7 +152,11 @@ impl Settings {
         let opponents = if is_implied { vec!["line".into()] } else { self.opponents.iter().map(driver).collect() };
         let (num_cars, director) = (Some(self.cars()), Some(self.director().into()));
         let settings = Self { num_cars, director, opponents, ..self.clone() };
-        serde_json::to_string(&settings).and_then(|text| text.parse()).unwrap_or_default()
+        let mut resolved: Map<String, Value> =
+            serde_json::to_string(&settings).and_then(|text| serde_json::from_str(&text)).unwrap_or_default();
+        // Reports are compared by their settings, and stored ones may lack this key.
+        resolved.retain(|key, value| key != "on_crash" || !value.is_null());
+        resolved.into()
     }
 
     /// The names that may stand for supplied objects.

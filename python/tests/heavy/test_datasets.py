@@ -68,14 +68,16 @@ def test_a_drivatar_drives_its_own_car(tmp_path):
     assert_replays(hairpin.minari.export(path, "ada-v0", track="thistle-kart", **SHORT))
 
 
-def test_episodes_beyond_one_batch_follow_from_the_seed_alone():
+def test_episodes_beyond_one_batch_follow_from_the_seed_alone(monkeypatch):
+    monkeypatch.setattr(hairpin.minari, "BATCH", 4)
+
     def starts(name, **options):
         dataset = hairpin.minari.export("waypoints", name, max_episode_s=0.2, **options)
         return [episode.observations.tobytes() for episode in dataset]
 
-    many, few, others = starts("a-v0", episodes=67), starts("b-v0", episodes=3), starts("c-v0", episodes=3, seed=1)
+    many, few, others = starts("a-v0", episodes=9), starts("b-v0", episodes=3), starts("c-v0", episodes=3, seed=1)
     assert many[:3] == few
-    assert len(set(many + others)) == 70
+    assert len(set(many + others)) == 12
 
 
 def test_a_track_with_no_file_is_stored_without_an_environment():

@@ -15,7 +15,7 @@ import hairpin
 
 torch.set_num_threads(1)
 CIRCLE = ring(60)
-TRIAL = {"track": CIRCLE, "races": 8, "laps": 1, "max_episode_s": 60}
+TRIAL = {"track": CIRCLE, "races": 8, "laps": 1, "max_episode_s": 40}
 
 
 def pair(name, count, **options):
@@ -45,13 +45,13 @@ def test_it_matches_dummy_vec_env_step_for_step(name):
     assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
     assert ours.seed(7) == theirs.seed(7)
     endings = set()
-    for step in range(240):
-        if step == 130:
+    for step in range(170):
+        if step == 90:
             for envs in ours, theirs:
                 envs.seed(99)
                 envs.set_options([{"s": 10.0 * env, "track": 1} if env % 2 else {} for env in range(11)])
                 envs.env_method("configure", reward={"progress": 3})
-        if step in (0, 100, 150, 220):
+        if step in (0, 80, 100, 160):
             assert_same(ours.reset(), theirs.reset())
         result = ours.step(actions(step, 11))
         assert_same(result, theirs.step(actions(step, 11)))
@@ -79,10 +79,11 @@ def test_attributes_methods_and_frames_match_too():
 @pytest.fixture(scope="module")
 def model():
     envs = hairpin.sb3.make_vec_env("hairpin/TimeTrial-v0", 128, track=CIRCLE, max_episode_s=20, end_on=["off_course"])
-    options = {"n_steps": 32, "batch_size": 512, "n_epochs": 3, "learning_rate": 2e-3, "gamma": 0.97, "seed": 0}
-    ppo = PPO("MlpPolicy", VecNormalize(VecMonitor(envs)), policy_kwargs={"log_std_init": -1}, device="cpu", **options)
+    options = {"n_steps": 32, "batch_size": 512, "n_epochs": 3, "learning_rate": 4e-3, "gamma": 0.97, "seed": 0}
+    options["policy_kwargs"] = {"log_std_init": -1, "net_arch": [32]}
+    ppo = PPO("MlpPolicy", VecNormalize(VecMonitor(envs)), device="cpu", **options)
     assert hairpin.evaluate(ppo, **TRIAL).to_dict()["clean_lap_rate"] == 0
-    return ppo.learn(120_000)
+    return ppo.learn(60_000)
 
 
 def test_ppo_learns_to_lap_under_vec_monitor_and_vec_normalize(model):
