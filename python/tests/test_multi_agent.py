@@ -128,6 +128,19 @@ def test_same_step_resets_keep_what_next_step_resets_show():
     assert not going.any()
 
 
+def test_a_row_is_a_transition_unless_the_step_before_ended_it():
+    """Pitfall 25. An observation shows the controls, so only a true transition shows the action that led to it."""
+    envs = started(8, autoreset_mode="next_step", **{**MELEE, "observation": ["controls"], "sensor_noise": 0})
+    driving, resets = np.ones((8, 3), bool), 0
+    for step in range(250):
+        chosen = actions(step, 24).reshape(8, 3, 2)
+        observations, _, terminated, truncated, _ = envs.step(chosen)
+        np.testing.assert_array_equal((observations[..., :2] == chosen).all(axis=2), driving)
+        resets += (~driving.any(axis=1)).sum()
+        driving = ~(terminated | truncated)
+    assert resets >= 16
+
+
 def pile_up(on_crash):
     """The first of three agents in single file stays put until it is found stuck. The last then drives at it."""
     options = {

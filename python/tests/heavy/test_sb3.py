@@ -76,6 +76,14 @@ def test_attributes_methods_and_frames_match_too():
     assert [track.name for track in wrapped.tracks] == ["vellano"] * 3
 
 
+def test_no_transition_in_a_replay_buffer_crosses_a_reset():
+    """Pitfall 25. An observation shows the last action, unless it is an episode's first."""
+    envs = hairpin.sb3.make_vec_env("hairpin/TimeTrial-v0", 4, observation=["controls"], max_episode_s=1, end_on=[])
+    buffer = SAC("MlpPolicy", envs, buffer_size=200, learning_starts=999, device="cpu").learn(200).replay_buffer
+    np.testing.assert_allclose(buffer.next_observations[..., :2], buffer.actions, atol=1e-6)
+    assert buffer.timeouts.sum() == buffer.dones.sum() == 20
+
+
 @pytest.fixture(scope="module")
 def model():
     envs = hairpin.sb3.make_vec_env("hairpin/TimeTrial-v0", 128, track=CIRCLE, max_episode_s=20, end_on=["off_course"])
