@@ -3,6 +3,9 @@
 Importing this registers ``hairpin/TimeTrial-v0`` and ``hairpin/Race-v0`` with Gymnasium.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 import gymnasium
 
 from hairpin._core import VERSION as _VERSION
@@ -12,6 +15,7 @@ from hairpin._evaluation import Report, evaluate, record_laps
 from hairpin._images import as_images
 from hairpin._ladder import Ladder, ladder
 from hairpin._laps import Lap, read_laps, save_laps
+from hairpin._multi_agent import MultiAgentEnv
 from hairpin._policy import Policy
 from hairpin._replay import Replay
 from hairpin._track import RacingLine, Track
@@ -25,6 +29,7 @@ __all__ = [
     "HairpinError",
     "Ladder",
     "Lap",
+    "MultiAgentEnv",
     "Policy",
     "RacingLine",
     "Replay",
@@ -38,6 +43,19 @@ __all__ = [
     "save_laps",
     "train",
 ]
+
+if TYPE_CHECKING:
+    from hairpin import minari as minari
+    from hairpin import pettingzoo as pettingzoo
+    from hairpin import sb3 as sb3
+else:
+
+    def __getattr__(name):
+        """The modules that need another library are imported when they are first used."""
+        if name in ("minari", "pettingzoo", "sb3"):
+            return importlib.import_module(f"hairpin.{name}")
+        raise AttributeError(f"module 'hairpin' has no attribute {name!r}")
+
 
 for _name in ("TimeTrial", "Race"):
     gymnasium.register(

@@ -16,6 +16,7 @@
 //! Tracks, cars, drivers and settings have the same names here, in Python, in TOML and on the command line.
 
 mod cli;
+mod demonstration;
 mod evaluate;
 mod ladder;
 mod meeting;
@@ -65,6 +66,7 @@ pub mod internal {
     pub use hairpin_env::Autoreset;
     pub use hairpin_env::driver::Actor;
     pub use hairpin_line::reference_margin;
+    pub use hairpin_policy::{INPUT_LIMIT, Layer, Parts, Scaling};
     pub use hairpin_race::OBSERVATION_BOUND;
     pub use hairpin_vehicle::TICKS_PER_SECOND;
 

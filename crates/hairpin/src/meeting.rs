@@ -59,7 +59,7 @@ impl Meeting {
         );
         ensure!(races * cars <= MAX_ROWS, "`races` × `num_cars` is {}, over the limit of {MAX_ROWS}", races * cars);
         // A caller's own code is promised a row for each race, whatever the threads.
-        let is_called = player.is_none() || options.supplied.actors.values().any(|actor| actor.interface().is_none());
+        let is_called = player.is_none() || options.supplied.actors.values().any(|actor| actor.has_memory());
         let room = Threads::new(settings.threads)?.count() * (CARS_PER_THREAD / cars).next_multiple_of(8);
         let places = if is_called { races } else { races.min(room) };
         let mut env = VecEnv::new(places, settings, options.supplied.clone(), player)?;

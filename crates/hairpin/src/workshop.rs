@@ -43,8 +43,9 @@ struct Bench {
 
 /// Who takes part, on any track.
 struct Cast<'a> {
-    /// The player, then the opponents. With `None`, the caller's actions drive.
+    /// The agents, then the opponents. With `None`, the caller's actions drive.
     racers: Vec<Option<&'a Nominee>>,
+    agents: usize,
     script: Option<Script>,
     traffic: usize,
 }
@@ -123,6 +124,7 @@ impl Cast<'_> {
         let seats = benches.iter().enumerate().map(|(index, bench)| bench.seat(&self.racers, index));
         let (player, car) = (&benches[0], &benches[0].entry.car);
         let mut venue = Venue::new(Arc::clone(&player.course), seats.collect::<Result<_>>()?);
+        venue.agents = self.agents;
         if self.traffic > 0 {
             // Road cars would fill a track that is made for karts or models.
             let road = Car::built_in("road")?;
@@ -130,7 +132,7 @@ impl Cast<'_> {
             venue.seats.extend(std::iter::repeat_n(civilian, self.traffic));
         }
         if let Some(script) = &self.script {
-            venue.director = Some(script.band(track, car, player.reference()?, self.racers.len() - 1));
+            venue.director = Some(script.band(track, car, player.reference()?, self.racers.len() - self.agents));
             if script.has_arcade() {
                 venue.arcade = Some(Arc::new(script.arcade(track, car, &*player.line()?)));
             }
@@ -155,8 +157,8 @@ impl Workshop {
         };
         let cars = settings.car.iter().map(car).collect::<Result<Vec<_>>>()?;
         let (opponents, script) = (opposition(settings, supplied)?, names::director(settings.director())?);
-        let racers = [player].into_iter().chain(opponents.iter().map(Some)).collect();
-        let cast = Cast { racers, script, traffic: settings.traffic };
+        let racers = std::iter::repeat_n(player, settings.agents).chain(opponents.iter().map(Some)).collect();
+        let cast = Cast { racers, agents: settings.agents, script, traffic: settings.traffic };
 
         let built = Threads::new(settings.threads)?.map(&settings.track, |name| {
             let track = supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))?;
@@ -197,7 +199,7 @@ fn key(track: &Track, car: &Car) -> (u64, String) {
 
 /// A driver for each opponent's seat.
 fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> {
-    let seats = settings.cars() - 1;
+    let seats = settings.cars() - settings.agents;
     let names = if settings.opponents.is_empty() { &["line".to_owned()][..] } else { &settings.opponents };
     let (mut resolved, mut nominees) = (BTreeMap::new(), Vec::new());
     for name in names.iter().filter(|_| settings.opponents != ["none"]) {

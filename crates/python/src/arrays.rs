@@ -87,6 +87,7 @@ pub fn states(py: Python<'_>, mut envs: Vec<Vec<CarState>>) -> PyResult<Bound<'_
     table.scalar("at_fault_contacts", |car| i64::from(car.tally.faults))?;
     table.scalar("track_limits", |car| i64::from(car.tally.track_limits))?;
     table.scalar("cut_corners", |car| i64::from(car.tally.cut_corners))?;
+    table.scalar("respawns", |car| i64::from(car.tally.respawns))?;
     table.scalar("penalty_s", |car| car.tally.penalty_s)?;
     table.scalar("slipstream", |car| car.slipstream)?;
     table.scalar("skill_shift", |car| car.skill_shift)?;

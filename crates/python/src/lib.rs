@@ -9,6 +9,7 @@ mod laps;
 mod options;
 mod policy;
 mod results;
+mod rows;
 mod track;
 
 use pyo3::prelude::*;
@@ -34,12 +35,16 @@ mod _core {
     #[pymodule_export]
     use crate::results::{Ladder, Replay, Report};
     #[pymodule_export]
+    use crate::rows::rows_of;
+    #[pymodule_export]
     use crate::track::Track;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const OBSERVATION_BOUND: f32 = hairpin::internal::OBSERVATION_BOUND;
+    #[pymodule_export]
+    const INPUT_LIMIT: f32 = hairpin::internal::INPUT_LIMIT;
     #[pymodule_export]
     const TICKS_PER_SECOND: u32 = hairpin::internal::TICKS_PER_SECOND;
 }

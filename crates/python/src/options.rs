@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use crate::drivatar::Drivatar;
 use crate::error::{OrRaise, hold};
-use crate::policy::Policy;
+use crate::policy::{Policy, read_interface};
 use crate::track::Track;
 
 #[pyclass(module = "hairpin._core")]
@@ -42,17 +42,18 @@ impl Options {
         self.0.name_drivatar(&drivatar.0).or_raise()
     }
 
-    fn name_driver(&mut self, name: String, driver: Py<PyAny>) -> String {
-        self.0.name_actor(name, Arc::new(Function(driver)))
+    /// With an `interface`, as JSON, the driver observes and acts in its own way, as a policy does.
+    fn name_driver(&mut self, name: String, driver: Py<PyAny>, interface: Option<&str>) -> PyResult<String> {
+        Ok(self.0.name_actor(name, Arc::new(Function(driver, interface.map(read_interface).transpose()?))))
     }
 }
 
 /// A function from observations and a mask of fresh episodes to a float32 array of actions.
-struct Function(Py<PyAny>);
+struct Function(Py<PyAny>, Option<Interface>);
 
 impl Actor for Function {
     fn interface(&self) -> Option<&Interface> {
-        None
+        self.1.as_ref()
     }
 
     fn act(&self, observations: ArrayView2<f32>, fresh: &[bool]) -> hairpin::Result<Array2<f32>> {

@@ -18,7 +18,8 @@ impl Pack {
 
     /// The first of the cars that have not finished, on the road.
     pub(crate) fn leader_on_road(&self, lane: usize) -> Option<usize> {
-        let running = self.racers(lane).filter(|&seat| self.runners[seat].laps.finished[lane] == 0.0);
+        let is_out = |seat: usize| self.runners[seat].laps.finished[lane] + self.runners[seat].retired[lane] > 0.0;
+        let running = self.racers(lane).filter(|&seat| !is_out(seat));
         running.max_by(|&a, &b| self.distance(a, lane).total_cmp(&self.distance(b, lane)))
     }
 

@@ -58,18 +58,19 @@ pub fn direct(pack: &mut Pack, lane: usize, venue: &Venue, director: &dyn Direct
     if !(tick as u32).is_multiple_of(PERIOD) {
         return;
     }
-    let (covered, rivals, mut leads) = (pack.distance(0, lane), &venue.racers()[1..], [0.0; MAX_CARS]);
-    (0..rivals.len()).for_each(|rival| leads[rival] = (pack.distance(1 + rival, lane) - covered) as f32);
+    let (player, agents) = (pack.leading_agent(lane), pack.agents.len());
+    let (covered, rivals, mut leads) = (pack.distance(player, lane), &venue.racers()[agents..], [0.0; MAX_CARS]);
+    (0..rivals.len()).for_each(|rival| leads[rival] = (pack.distance(agents + rival, lane) - covered) as f32);
     let mut standing = Standing {
         leads: &leads[..rivals.len()],
         covered,
         line: pack.marshal.line[lane].into(),
         race: pack.race_length(lane),
         seconds: tick * TICK,
-        player_erring: is_erring(pack, lane, venue),
+        player_erring: is_erring(pack, lane, venue, player),
         ..Standing::default()
     };
-    for (rival, (seat, runner)) in rivals.iter().zip(&mut pack.runners[1..]).enumerate() {
+    for (rival, (seat, runner)) in rivals.iter().zip(&mut pack.runners[agents..]).enumerate() {
         (standing.rival, standing.skill) = (rival, seat.skills.pace);
         let handicap = director.direct(&standing, runner.handicap.get(lane), PERIOD as f32 * TICK);
         runner.handicap.set(lane, handicap);
@@ -82,8 +83,8 @@ pub fn direct(pack: &mut Pack, lane: usize, venue: &Venue, director: &dyn Direct
     }
 }
 
-fn is_erring(pack: &Pack, lane: usize, venue: &Venue) -> bool {
-    let (place, incidents) = (&pack.runners[0].place, &pack.runners[0].incidents);
+fn is_erring(pack: &Pack, lane: usize, venue: &Venue, player: usize) -> bool {
+    let (place, incidents) = (&pack.runners[player].place, &pack.runners[player].incidents);
     let least_speed = STALLED * venue.seats[0].entry.pace.speed_at(place.s[lane].into());
     incidents.off_course_age[lane].min(incidents.wall_age[lane]) < PERIOD as f32
         || place.alignment[0][lane] < SPINNING
