@@ -16,14 +16,18 @@ STEPS = {"time-trial-ppo": 32_768, "racer-gt3": 32_768, "time-trial-qrsac": 16_3
 def measure(config: str, address: str) -> str:
     with tempfile.TemporaryDirectory() as out:
         steps, untested = ROUNDS * STEPS[config], {"every": 0}
-        hairpin.train(config, steps=steps, selection=untested, threads=1, out=out, ray=address, workers=1, progress=False)
+        hairpin.train(
+            config, steps=steps, selection=untested, threads=1, out=out, ray=address, workers=1, progress=False
+        )
         events = EventAccumulator(out).Reload()
     logged = {
         name: [event.value for event in events.Scalars(f"workers/{name}")][SETTLING:]
         for name in ("megabytes", "driving_s", "round_s", "waiting_s")
     }
     megabytes, driving = statistics.median(logged["megabytes"]), statistics.median(logged["driving_s"])
-    learning = statistics.median(whole - idle for whole, idle in zip(logged["round_s"], logged["waiting_s"], strict=True))
+    learning = statistics.median(
+        whole - idle for whole, idle in zip(logged["round_s"], logged["waiting_s"], strict=True)
+    )
     return f"| `{config}` | {megabytes:.1f} | {driving:.3f} | {learning:.3f} | {driving / learning:.2f} |"
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hairpin import _core
+from hairpin._extras import extra
 from hairpin._options import Objects, Options
 from hairpin.errors import HairpinError, InputError
 
@@ -146,10 +147,8 @@ def cluster_at(address: str | None, workers: int | None, objects: Objects) -> It
 
 @contextlib.contextmanager
 def _connection(address: str) -> Iterator[Any]:
-    try:
+    with extra("ray"):
         import ray
-    except ImportError as error:
-        raise HairpinError("`ray=` needs Ray: pip install 'hairpin[ray]'") from error
     if ray.is_initialized():
         yield ray
         return

@@ -17,6 +17,7 @@
 
 mod cli;
 mod contest;
+mod demonstration;
 mod evaluate;
 mod ladder;
 mod meeting;
@@ -71,6 +72,7 @@ pub mod internal {
     pub use hairpin_env::driver::Actor;
     pub use hairpin_learn::Courier;
     pub use hairpin_line::reference_margin;
+    pub use hairpin_policy::{INPUT_LIMIT, Layer, Parts, Scaling};
     pub use hairpin_race::OBSERVATION_BOUND;
     pub use hairpin_vehicle::TICKS_PER_SECOND;
 

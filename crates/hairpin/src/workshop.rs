@@ -43,8 +43,9 @@ struct Bench {
 
 /// Who takes part, on any track.
 struct Cast<'a> {
-    /// The player, then the opponents. With `None`, the caller's actions drive.
+    /// The agents, then the opponents. With `None`, the caller's actions drive.
     racers: Vec<Option<&'a Nominee>>,
+    agents: usize,
     script: Option<Script>,
     traffic: usize,
 }
@@ -123,6 +124,7 @@ impl Cast<'_> {
         let seats = benches.iter().enumerate().map(|(index, bench)| bench.seat(&self.racers, index));
         let (player, car) = (&benches[0], &benches[0].entry.car);
         let mut venue = Venue::new(Arc::clone(&player.course), seats.collect::<Result<_>>()?);
+        venue.agents = self.agents;
         if self.traffic > 0 {
             // Road cars would fill a track that is made for karts or models.
             let road = Car::built_in("road")?;
@@ -130,7 +132,7 @@ impl Cast<'_> {
             venue.seats.extend(std::iter::repeat_n(civilian, self.traffic));
         }
         if let Some(script) = &self.script {
-            venue.director = Some(script.band(track, car, player.reference()?, self.racers.len() - 1));
+            venue.director = Some(script.band(track, car, player.reference()?, self.racers.len() - self.agents));
             if script.has_arcade() {
                 venue.arcade = Some(Arc::new(script.arcade(track, car, &*player.line()?)));
             }
@@ -145,7 +147,8 @@ impl Workshop {
     pub fn build(&mut self, settings: &Settings, supplied: &Supplied, player: Option<&Nominee>) -> Result<Scenario> {
         check_range("num_cars", settings.cars(), 1..=MAX_CARS)?;
         let opponents = opposition(settings, supplied)?;
-        self.build_for([player].into_iter().chain(opponents.iter().map(Some)).collect(), settings, supplied)
+        let racers = std::iter::repeat_n(player, settings.agents).chain(opponents.iter().map(Some));
+        self.build_for(racers.collect(), settings, supplied)
     }
 
     /// Likewise for some `racers`, whatever opponents the settings name. The caller drives each `None`.
@@ -162,7 +165,12 @@ impl Workshop {
         ensure!(venues > 0, "`track` and `car` must each name at least one");
         ensure!(venues <= MAX_VENUES, "{venues} pairs of a track and a car is over the limit of {MAX_VENUES}");
         let cars = settings.car.iter().map(|name| car_named(name, supplied)).collect::<Result<Vec<_>>>()?;
-        let cast = Cast { racers, script: names::director(settings.director())?, traffic: settings.traffic };
+        let cast = Cast {
+            racers,
+            agents: settings.agents,
+            script: names::director(settings.director())?,
+            traffic: settings.traffic,
+        };
 
         let built = Threads::new(settings.threads)?.map(&settings.track, |name| {
             let track = supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))?;
@@ -208,7 +216,7 @@ pub fn car_named(name: &str, supplied: &Supplied) -> Result<Car> {
 
 /// A driver for each opponent's seat.
 pub fn opposition(settings: &Settings, supplied: &Supplied) -> Result<Vec<Nominee>> {
-    let seats = settings.cars() - 1;
+    let seats = settings.cars() - settings.agents;
     let names = if settings.opponents.is_empty() { &["line".to_owned()][..] } else { &settings.opponents };
     let (mut resolved, mut nominees) = (BTreeMap::new(), Vec::new());
     for name in names.iter().filter(|_| settings.opponents != ["none"]) {
