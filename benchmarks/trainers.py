@@ -17,8 +17,8 @@ from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 import hairpin
 
 HORIZON = 32
-# Environments; the hidden layers' width, epochs and the minibatch. The last has SB3's own defaults for those three.
-SHAPES = [(1024, 256, 10, 4096), (1024, 128, 4, 4096), (1024, 64, 4, 4096), (16, 64, 10, 64)]
+# Environments; the hidden layers' width, epochs and the minibatch. The third has SB3's own defaults for those three.
+SHAPES = [(1024, 128, 4, 4096), (1024, 64, 4, 4096), (16, 64, 10, 64), (1024, 256, 10, 4096)]
 
 
 def alternately(works: Sequence[Callable[[], object]], turns: int) -> list[list[float]]:
@@ -38,19 +38,45 @@ def ratio(ours: list[float], theirs: list[float]) -> str:
     return f"{middle:.3f} ({low:.3f} to {high:.3f})"
 
 
+class Stopwatch:
+    """Passes everything on to an object, and notes the processor seconds of each of its steps."""
+
+    def __init__(self, inner: Any) -> None:
+        self.inner, self.seconds = inner, list[float]()
+
+    def step(self, *arguments: Any) -> Any:
+        start, results = time.process_time(), self.inner.step(*arguments)
+        self.seconds.append(time.process_time() - start)
+        return results
+
+    def by_turn(self) -> Any:
+        return np.reshape(self.seconds, (-1, HORIZON)).sum(axis=1)[1:]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.inner, name)
+
+
 def sb3_cost(arguments: argparse.Namespace) -> None:
-    """SB3's PPO on the adapter, simulation and resets included, against the same on an environment that is free."""
-    print("| Envs | Network | Epochs | Minibatch | µs a sample, free | On Hairpin | Ratio (quartiles) |")
-    print("|---|---|---|---|---|---|---|")
+    """SB3's PPO on Hairpin against the same on an environment that is free.
+
+    The ratio holds all that differs: the adapter, the simulation, and SB3's own work on other numbers and on episodes
+    that end. The last two columns are the time spent inside the first two, over SB3's time on the free environment.
+    """
+    print("| Envs | Network | Epochs | Minibatch | µs a sample, free | On Hairpin | Ratio | Adapter | Simulation |")
+    print("|---|---|---|---|---|---|---|---|---|")
     for count, width, epochs, minibatch in SHAPES:
         ours = hairpin.sb3.make_vec_env("hairpin/TimeTrial-v0", count, track=arguments.track, threads=1)
         options: dict[str, Any] = {"n_steps": HORIZON, "batch_size": minibatch, "n_epochs": epochs, "device": "cpu"}
         options["policy_kwargs"] = {"net_arch": [width, width]}
         models = [PPO("MlpPolicy", envs, **options) for envs in [free_envs(count), ours]]
+        batch: Any = ours._batch
+        models[1].env = whole = Stopwatch(ours)
+        batch._core = core = Stopwatch(batch._core)
         rounds = [functools.partial(model.learn, count * HORIZON, reset_num_timesteps=False) for model in models]
         free, real = alternately(rounds, arguments.turns)
-        each = " | ".join(f"{1e6 * statistics.median(taken) / (count * HORIZON):.1f}" for taken in (free, real))
-        print(f"| {count} | 2 x {width} | {epochs} | {minibatch} | {each} | {ratio(real, free)} |", flush=True)
+        cells = [f"{1e6 * statistics.median(taken) / (count * HORIZON):.1f}" for taken in (free, real)]
+        cells += [ratio(taken, free) for taken in (real, whole.by_turn() - core.by_turn(), core.by_turn())]
+        print(f"| {count} | 2 x {width} | {epochs} | {minibatch} | {' | '.join(cells)} |", flush=True)
 
 
 def sb3_laps(arguments: argparse.Namespace) -> None:
