@@ -1,5 +1,6 @@
 """Training, evaluation and ladders on a Ray cluster, and RLlib on our environments."""
 
+import contextlib
 import os
 import pickle
 import re
@@ -95,8 +96,9 @@ def test_a_run_of_so_many_steps_repeats_and_a_connection_of_the_callers_is_kept(
 @pytest.mark.parametrize("loss", ["worker", "node"])
 def test_a_lost_worker_is_replaced_and_no_checkpoint_is_lost(cluster, files, tmp_path, loss):
     out, qrsac = tmp_path / "run", {"envs": 24, "batch": 32, "warm_up": 0, "updates": 8}
-    options = {"qrsac": qrsac, "net": {"hidden": [16]}, "league": {"every": 1000}, "selection": {"every": 0}}
-    steps, opponents = 24 * 16 * 40, {"drivers": ["ada.drivatar"], "every": 1000}
+    options = {"qrsac": qrsac, "net": {"hidden": [16]}, "selection": {"every": 0}, "progress": False}
+    options |= {"league": {"drivers": ["ada.drivatar"], "every": 1000}, "track": "bowl.csv"}
+    steps = 24 * 16 * 40
 
     def sabotage():
         deadline = time.monotonic() + 300
@@ -106,13 +108,16 @@ def test_a_lost_worker_is_replaced_and_no_checkpoint_is_lost(cluster, files, tmp
         if loss == "node":
             cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
         else:
-            ours = psutil.Process().children(recursive=True)
-            next(child for child in ours if "ray::_Worker" in "".join(child.cmdline())).kill()
+            workers = []
+            for child in psutil.Process().children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    workers += [child] * ("ray::_Worker" in "".join(child.cmdline()))
+            # An earlier run's may not have gone yet.
+            max(workers, key=psutil.Process.create_time).kill()
         return load_file(out / "checkpoint.safetensors")
 
     with ThreadPoolExecutor() as pool:
         before = pool.submit(sabotage)
-        options |= {"league": opponents, "track": "bowl.csv", "progress": False}
         policy = hairpin.train("sophy", out=out, steps=steps, ray=cluster.address, workers=3, **options)
     if loss == "node":
         cluster.add_node(**NODE)
