@@ -154,10 +154,10 @@ impl Course {
     /// Whether every piece names something that the map has.
     pub fn fits(&self, streets: &Streets) -> bool {
         let is_known = |piece: &Piece| match piece.way {
-            Way::Road { road, lanes, .. } => (streets.roads.get(road.0 as usize))
+            Way::Road { road, lanes, .. } => (streets.roads.get(road.index()))
                 .is_some_and(|road| lanes.iter().all(|&lane| usize::from(lane) < road.lanes.len())),
             Way::Link(link) => {
-                streets.lanes.get(link.0 as usize).is_some_and(|link| matches!(link.kind, LaneKind::Link { .. }))
+                streets.lanes.get(link.index()).is_some_and(|link| matches!(link.kind, LaneKind::Link { .. }))
             }
             Way::Shortcut { index, .. } => (index as usize) < streets.shortcuts.len(),
             Way::Curve(_) => true,

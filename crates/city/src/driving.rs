@@ -139,7 +139,7 @@ impl Wheel {
 impl<'a> Scene<'a> {
     /// That of a vehicle's script. It also sets the route of one that an agent drives, and drives one that is left.
     #[inline]
-    pub fn personality(&self, slot: usize) -> &'a Personality {
+    pub(crate) fn personality(&self, slot: usize) -> &'a Personality {
         let Some(seat) = self.town.owner_of(slot).or_else(|| self.town.agent_in(slot)) else {
             return &Personality::LAWFUL;
         };

@@ -17,7 +17,7 @@ pub type Guests = ArrayVec<Guest, MOST_VEHICLES>;
 
 impl Scene<'_> {
     /// Each goes by its slot. Traffic lives round every agent, and round a fugitive.
-    pub fn guests(&self) -> Guests {
+    pub(crate) fn guests(&self) -> Guests {
         let (town, scenario) = (self.town, self.scenario);
         let present = town.vehicles.iter().enumerate().filter(|(_, vehicle)| vehicle.is_present);
         let guests = present.map(|(slot, vehicle)| {
@@ -40,7 +40,7 @@ impl Scene<'_> {
         guests.collect()
     }
 
-    pub fn has_siren(&self, slot: usize) -> bool {
+    pub(crate) fn has_siren(&self, slot: usize) -> bool {
         matches!(self.town.vehicles[slot].goal, Goal::Chase(_) | Goal::Mirror(_) | Goal::Block(_))
             && self.town.owner_of(slot).is_some_and(|seat| self.scenario.role(seat) == Role::Police)
     }

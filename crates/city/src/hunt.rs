@@ -67,7 +67,7 @@ impl Hunt {
 
 impl<'a> Scene<'a> {
     /// For police the fugitive, and for the fugitive the nearest of the police; for a racer, the nearest rival.
-    pub fn adversary(&self, seat: usize) -> Option<&'a Vehicle> {
+    pub(crate) fn adversary(&self, seat: usize) -> Option<&'a Vehicle> {
         let role = match self.scenario.role(seat) {
             Role::Police => Role::Fugitive,
             Role::Fugitive => Role::Police,

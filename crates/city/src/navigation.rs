@@ -98,7 +98,7 @@ impl<'a> Scene<'a> {
     }
 
     /// A search from where a vehicle is; `None` while it is on its way through a junction.
-    pub fn explorer(&self, slot: usize, taste: Taste) -> Option<Explorer<'a>> {
+    pub(crate) fn explorer(&self, slot: usize, taste: Taste) -> Option<Explorer<'a>> {
         let vehicle = &self.town.vehicles[slot];
         let (course, streets) = (&vehicle.course, self.streets);
         let origin = if self.is_lost(vehicle, taste) || course.is_direct() {

@@ -218,7 +218,7 @@ impl<'a> Explorer<'a> {
 
     fn place_of(&self, leg: Leg) -> usize {
         match leg {
-            Leg::Road(road) => road.0 as usize,
+            Leg::Road(road) => road.index(),
             Leg::Shortcut { index, is_backwards } => {
                 self.streets.roads.len() + 2 * index as usize + usize::from(is_backwards)
             }

@@ -54,7 +54,7 @@ pub struct Scenario {
     pub maps: Vec<Arc<hairpin_traffic::Rules>>,
     /// The agents' come first.
     pub seats: Vec<Seat>,
-    pub agents: usize,
+    pub(crate) agents: usize,
     /// The settings from which it can be made again, and what tells it from any other.
     pub recipe: String,
     pub fingerprint: u64,

@@ -113,7 +113,7 @@ impl Town {
 
 impl Scene<'_> {
     /// What a seat's car is after, when no mind says otherwise.
-    pub fn duty(&self, seat: usize) -> Goal {
+    pub(crate) fn duty(&self, seat: usize) -> Goal {
         let entrant = &self.town.entrants[seat];
         match self.scenario.role(seat) {
             _ if entrant.is_retired => Goal::Halt,

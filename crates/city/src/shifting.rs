@@ -19,7 +19,7 @@ pub const MOST_NEAREST: usize = 32;
 impl<'a> Scene<'a> {
     /// Up to `count` of the things round a vehicle that `fit`, nearest first.
     #[inline]
-    pub fn nearest(
+    pub(crate) fn nearest(
         &self,
         slot: usize,
         count: usize,

@@ -23,7 +23,7 @@ const SETTING_S: f32 = 1.5;
 
 impl Scene<'_> {
     /// The way on which the fugitive would reach every junction furthest ahead of the police.
-    pub fn escape_route(&self, mut explorer: Explorer) -> Option<Course> {
+    pub(crate) fn escape_route(&self, mut explorer: Explorer) -> Option<Course> {
         let fugitive = self.town.car_of(self.scenario.fugitive().unwrap_or(0)).point();
         let police = self.scenario.seats_of(Role::Police).map(|seat| self.town.car_of(seat));
         let known: Vec<_> = police
@@ -52,7 +52,7 @@ impl Scene<'_> {
     }
 
     /// The roads that a quarry takes if it goes straight on, each with the seconds to its end.
-    pub fn way_ahead(&self, quarry: &Vehicle) -> Vec<(RoadId, f32)> {
+    pub(crate) fn way_ahead(&self, quarry: &Vehicle) -> Vec<(RoadId, f32)> {
         let (streets, origin) = (self.streets, Origin::near(self.streets, &quarry.pose));
         let (mut way, mut metres, mut next) = (Vec::new(), -origin.s, origin.leg.road());
         while let Some(road) = next.filter(|_| metres < BLOCK_REACH_M) {
@@ -67,7 +67,7 @@ impl Scene<'_> {
     }
 
     /// Where a chaser who is so many metres off should make for: the further, the more it leads its quarry.
-    pub fn lead(&self, quarry: &Vehicle, metres: f32) -> Option<Address> {
+    pub(crate) fn lead(&self, quarry: &Vehicle, metres: f32) -> Option<Address> {
         let way = self.way_ahead(quarry);
         let cut_off = way.iter().take_while(|&&(_, seconds)| seconds < (metres - NEAR_M) / 30.0).last();
         match cut_off {
@@ -78,7 +78,7 @@ impl Scene<'_> {
 
     /// The nearest junction on a quarry's way that a vehicle can reach first from a side street, and the course that
     /// ends across the quarry's lanes there.
-    pub fn roadblock(&self, slot: usize, quarry: &Vehicle) -> Option<(JunctionId, Course)> {
+    pub(crate) fn roadblock(&self, slot: usize, quarry: &Vehicle) -> Option<(JunctionId, Course)> {
         let (streets, way) = (self.streets, self.way_ahead(quarry));
         let mut explorer = self.explorer(slot, self.personality(slot).taste())?;
         let latest = way.last()?.1;

@@ -90,7 +90,7 @@ impl Town {
 
 impl<'a> Scene<'a> {
     #[inline]
-    pub fn of(scenario: &'a Scenario, town: &'a Town) -> Self {
+    pub(crate) fn of(scenario: &'a Scenario, town: &'a Town) -> Self {
         let map = &*scenario.maps[town.map];
         Self { scenario, map, streets: &map.streets, town }
     }

@@ -73,12 +73,12 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles a condition, a priority or any other expression.
-    pub fn expression(&mut self, formula: &Formula) -> Result<Expression> {
+    pub(crate) fn expression(&mut self, formula: &Formula) -> Result<Expression> {
         expression::parse(&formula.0, self)
     }
 
     /// Compiles words with `{expression}` in them.
-    pub fn template(&mut self, text: &str) -> Result<Template> {
+    pub(crate) fn template(&mut self, text: &str) -> Result<Template> {
         Template::parse(text, self)
     }
 

@@ -28,7 +28,7 @@ impl<'a> Turn<'a> {
 
     /// Adds an entry to the trace. `words` gives its text and its reason, and is called only if there is a trace.
     #[inline]
-    pub fn note(&mut self, kind: Kind, words: impl FnOnce(&Scene) -> (String, String)) {
+    pub(crate) fn note(&mut self, kind: Kind, words: impl FnOnce(&Scene) -> (String, String)) {
         if let Some(trace) = &mut self.trace {
             let (text, why) = words(&self.scene);
             trace.push(Entry { time: self.scene.time, agent: self.scene.agent, kind, text, why });

@@ -15,9 +15,9 @@ pub struct Verb {
     /// What files call it.
     pub name: String,
     /// Each port's name and default.
-    pub ports: Vec<(String, f32)>,
+    pub(crate) ports: Vec<(String, f32)>,
     /// What it needs to itself while it runs.
-    pub actuators: Actuators,
+    pub(crate) actuators: Actuators,
 }
 
 /// The senses, verbs and leaves that a mind's file may name. Cheap to clone.
@@ -76,7 +76,7 @@ impl Vocabulary {
     }
 
     /// The actuators' names, by bit.
-    pub fn actuators(&self) -> &[String] {
+    pub(crate) fn actuators(&self) -> &[String] {
         &self.0.actuators
     }
 

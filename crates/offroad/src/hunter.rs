@@ -112,14 +112,14 @@ pub struct Hunter {
     pub post: Point,
     /// From 1, unhurt, to 0, fallen.
     pub health: f32,
-    pub stance: Stance,
-    pub is_armed: bool,
+    pub(crate) stance: Stance,
+    pub(crate) is_armed: bool,
     /// In its weapon, and besides.
     pub rounds: u32,
     pub spare: u32,
-    pub kits: u32,
+    pub(crate) kits: u32,
     pub has_crate: bool,
-    pub shot: Option<Shot>,
+    pub(crate) shot: Option<Shot>,
 
     pub(crate) orders: Orders,
     pub(crate) journey: Journey,

@@ -64,7 +64,7 @@ pub(crate) struct Part {
 
 pub struct Scenario {
     pub rules: Rules,
-    pub maps: Vec<Arc<Map>>,
+    pub(crate) maps: Vec<Arc<Map>>,
     pub courier: Courier,
     pub seats: Vec<Seat>,
     /// The settings from which it can be made again, and what tells it from any other.

@@ -84,7 +84,7 @@ pub(crate) struct Play<'a> {
 
 impl Pose {
     #[inline]
-    pub fn point(&self) -> Point {
+    pub(crate) fn point(&self) -> Point {
         flat(self.spot)
     }
 

@@ -69,7 +69,7 @@ pub struct Vehicle {
 }
 
 impl Controls {
-    pub const BRAKE: Self = Self { steer: 0.0, pedal: -1.0, reverse: false };
+    pub(crate) const BRAKE: Self = Self { steer: 0.0, pedal: -1.0, reverse: false };
 }
 
 impl Vehicle {

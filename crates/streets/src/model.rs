@@ -71,7 +71,7 @@ impl Side {
     }
 
     /// The turn that crosses oncoming traffic.
-    pub fn far_turn(self) -> Turn {
+    pub(crate) fn far_turn(self) -> Turn {
         if self == Self::Left { Turn::Right } else { Turn::Left }
     }
 }

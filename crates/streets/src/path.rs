@@ -47,7 +47,7 @@ impl Path {
     ///
     /// # Panics
     /// If there are fewer than two points.
-    pub fn through(points: &[[f32; 3]]) -> Self {
+    pub(crate) fn through(points: &[[f32; 3]]) -> Self {
         Self::sampled(points, 1.0, None)
     }
 

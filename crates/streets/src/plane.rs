@@ -102,7 +102,7 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn with(self, other: Self) -> Self {
+    pub(crate) fn with(self, other: Self) -> Self {
         Self {
             low: [self.low[0].min(other.low[0]), self.low[1].min(other.low[1])],
             high: [self.high[0].max(other.high[0]), self.high[1].max(other.high[1])],
@@ -145,7 +145,7 @@ pub fn crosses(first: [Point; 2], second: [Point; 2]) -> bool {
 }
 
 /// The least distance between two segments.
-pub fn gap(first: [Point; 2], second: [Point; 2]) -> f32 {
+pub(crate) fn gap(first: [Point; 2], second: [Point; 2]) -> f32 {
     let least = |segment, ends: [Point; 2]| {
         let [one, other] = ends.map(|end| nearest_on(segment, end).distance(end));
         one.min(other)

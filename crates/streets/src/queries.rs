@@ -175,7 +175,7 @@ impl Streets {
     }
 
     /// Visits, once each, every shortcut within `radius` of a point, and some that are further.
-    pub fn shortcuts_near(&self, point: Point, radius: f32, mut visit: impl FnMut(&crate::Shortcut)) {
+    pub(crate) fn shortcuts_near(&self, point: Point, radius: f32, mut visit: impl FnMut(&crate::Shortcut)) {
         self.indexes.shortcuts.each(Bounds::around(point, radius), |index| visit(&self.shortcuts[index as usize]));
     }
 

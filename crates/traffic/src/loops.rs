@@ -30,9 +30,9 @@ impl Loops {
                 let circuit = loops.shortest(streets, network, &is_barred, lane, longest);
                 for link in circuit.filter(|circuit| !crosses_itself(streets, circuit)).into_iter().flatten() {
                     let from = network.link(link).from;
-                    loops.links[from.0 as usize] = Some(link);
+                    loops.links[from.index()] = Some(link);
                     loops.lane_km += streets[from].length / 1000.0;
-                    streets[link].conflicts.iter().for_each(|conflict| is_barred[conflict.other.0 as usize] = true);
+                    streets[link].conflicts.iter().for_each(|conflict| is_barred[conflict.other.index()] = true);
                 }
             }
         }
@@ -41,7 +41,7 @@ impl Loops {
     }
 
     pub fn link_after(&self, lane: LaneId) -> Option<LaneId> {
-        self.links[lane.0 as usize]
+        self.links[lane.index()]
     }
 
     /// The fewest free links, `longest` at most, that lead from a lane back to it.
@@ -56,7 +56,7 @@ impl Loops {
         let (mut seen, mut open) = (vec![start], VecDeque::from([(start, Vec::new())]));
         while let Some((lane, so_far)) = open.pop_front() {
             for &link in
-                streets[lane].next.iter().filter(|&&link| !is_barred[link.0 as usize] && network.is_usable(link))
+                streets[lane].next.iter().filter(|&&link| !is_barred[link.index()] && network.is_usable(link))
             {
                 let (to, circuit) = (network.link(link).to, [&so_far[..], &[link]].concat());
                 if to == start {

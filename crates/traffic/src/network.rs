@@ -140,7 +140,7 @@ impl Network {
 
     #[inline]
     pub fn road(&self, road: RoadId) -> &RoadFacts {
-        &self.roads[road.0 as usize]
+        &self.roads[road.index()]
     }
 
     #[inline]
@@ -151,12 +151,12 @@ impl Network {
 
     #[inline]
     pub fn link(&self, link: LaneId) -> &LinkFacts {
-        self.links[link.0 as usize].as_ref().expect("cars cross junctions only by links")
+        self.links[link.index()].as_ref().expect("cars cross junctions only by links")
     }
 
     /// The facts of a lane that may be no link, or no lane at all.
     pub fn try_link(&self, lane: LaneId) -> Option<&LinkFacts> {
-        self.links.get(lane.0 as usize)?.as_ref()
+        self.links.get(lane.index())?.as_ref()
     }
 
     /// Whether a link leads to a lane that leads somewhere.
@@ -186,7 +186,7 @@ impl Network {
             let road = &streets[id];
             let links = road.exits.iter().flat_map(|exit| &exit.links).filter(|&&link| self.is_usable(link));
             let leading = links.fold(0, |lanes, &link| lanes | 1 << self.link(link).from_index);
-            let facts = &mut self.roads[id.0 as usize];
+            let facts = &mut self.roads[id.index()];
             if !facts.is_way_out && facts.usable & !leading != 0 {
                 facts.usable &= leading;
                 doubtful.extend(&road.entries);
@@ -212,7 +212,7 @@ impl Network {
 
 /// The road and index of a lane that is no link.
 pub(crate) fn road_of(streets: &Streets, lane: LaneId) -> Option<(RoadId, u8)> {
-    match streets.lanes.get(lane.0 as usize)?.kind {
+    match streets.lanes.get(lane.index())?.kind {
         LaneKind::Road { road, index } => Some((road, index)),
         LaneKind::Link { .. } => None,
     }

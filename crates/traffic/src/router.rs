@@ -33,37 +33,20 @@ struct Label {
 }
 
 impl Router {
-    /// The cheapest roads from `from` to `to`, both included. A road whose cost is infinite is never entered.
-    pub fn route(
-        &mut self,
-        streets: &Streets,
-        from: RoadId,
-        to: RoadId,
-        cost: impl Fn(RoadId) -> f32,
-    ) -> Option<Vec<RoadId>> {
-        self.route_guided(streets, from, to, cost, 0.0)
-    }
 
-    /// As [`Self::route`], and faster for knowing that no road costs less than `least` for each metre between its
-    /// junctions' centres.
-    pub fn route_guided(
-        &mut self,
-        streets: &Streets,
-        from: RoadId,
-        to: RoadId,
-        cost: impl Fn(RoadId) -> f32,
-        least: f32,
-    ) -> Option<Vec<RoadId>> {
+    /// The cheapest roads from `from` to `to`, both included. A road whose cost is infinite is never entered.
+    pub fn route(&mut self, streets: &Streets, from: RoadId, to: RoadId, cost: impl Fn(RoadId) -> f32) -> Option<Vec<RoadId>> {
         let mut roads = vec![to];
         if from != to {
-            self.find(streets, from, to, |_, _, road| cost(road), least)?;
+            self.find(streets, from, to, |_, _, road| cost(road), 0.0)?;
             roads.extend(self.moves_back_from(to).map(|by| by.from));
             roads.reverse();
         }
         Some(roads)
     }
 
-    /// The cost from the end of `from` to the end of `to`, by at least one move.
+    /// The cost from the end of `from` to the end of `to`, by at least one move. It is found sooner for knowing that
+    /// no road costs less than `least` for each metre between its junctions' centres.
     pub(crate) fn find(
         &mut self,
         streets: &Streets,
@@ -97,7 +80,7 @@ impl Router {
         let (mut road, mut before, mut so_far, mut moves) = (from, None, 0.0, 0);
         loop {
             for (exit, onward) in (0..=u8::MAX).zip(&streets[road].exits) {
-                let (by, label) = (Move { from: road, exit }, &mut self.labels[onward.to.0 as usize]);
+                let (by, label) = (Move { from: road, exit }, &mut self.labels[onward.to.index()]);
                 let is_new = label.search != self.search;
                 if !is_new && label.is_settled {
                     continue;
@@ -120,7 +103,7 @@ impl Router {
     /// The moves that led the last search to a road that it visited, the last one first.
     pub(crate) fn moves_back_from(&self, road: RoadId) -> impl ExactSizeIterator<Item = Move> {
         let mut at = road;
-        (0..self.labels[road.0 as usize].moves).map(move |_| {
+        (0..self.labels[road.index()].moves).map(move |_| {
             let by = self.labels[at.0 as usize].by;
             at = by.from;
             by
@@ -142,7 +125,7 @@ impl Router {
     fn settle(&mut self) -> Option<(RoadId, Label)> {
         loop {
             let road = RoadId(self.open.pop()?.0 as u32);
-            let label = &mut self.labels[road.0 as usize];
+            let label = &mut self.labels[road.index()];
             if !label.is_settled {
                 label.is_settled = true;
                 return Some((road, *label));

@@ -77,7 +77,7 @@ impl Rules {
     }
 
     /// The most cars that the map can start with.
-    pub fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         self.berths.all().len().min(MOST_CARS)
     }
 

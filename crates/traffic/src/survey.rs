@@ -169,8 +169,8 @@ impl Scratch {
 impl Survey {
     /// Forgets the last round, drops the cars that have gone, and sorts the rest by road and by distance along it.
     pub fn begin(&mut self, rules: &Rules, cars: &mut Vec<Car>) {
-        self.noted_roads.drain(..).for_each(|road| self.roads[road.0 as usize] = QUIET_ROAD);
-        self.noted_junctions.drain(..).for_each(|junction| self.junctions[junction.0 as usize] = QUIET_JUNCTION);
+        self.noted_roads.drain(..).for_each(|road| self.roads[road.index()] = QUIET_ROAD);
+        self.noted_junctions.drain(..).for_each(|junction| self.junctions[junction.index()] = QUIET_JUNCTION);
         self.roads.resize(self.roads.len().max(rules.streets.roads.len()), QUIET_ROAD);
         self.junctions.resize(self.junctions.len().max(rules.streets.junctions.len()), QUIET_JUNCTION);
         self.hazards.clear();
@@ -189,7 +189,7 @@ impl Survey {
             let (road, end) = (run[0].road, start + run.len() as u32);
             let lanes = rules.network.road(road).all.count_ones();
             let delay = 3.0 * queued as f32 / lanes as f32 + 0.5 * longest as f32 * STEP;
-            self.roads[road.0 as usize] = RoadNotes { cars: start..end, hazards: NONE, delay, longest_wait: longest };
+            self.roads[road.index()] = RoadNotes { cars: start..end, hazards: NONE, delay, longest_wait: longest };
             self.noted_roads.push(road);
             start = end;
         }
@@ -265,7 +265,7 @@ impl Survey {
 
     #[inline]
     pub fn claim(&mut self, junction: JunctionId, claim: Claim) {
-        let notes = &mut self.junctions[junction.0 as usize];
+        let notes = &mut self.junctions[junction.index()];
         if notes.claims == NONE {
             self.noted_junctions.push(junction);
         }
@@ -274,43 +274,43 @@ impl Survey {
     }
 
     pub fn warn(&mut self, hazard: Hazard) {
-        let notes = &mut self.roads[hazard.road.0 as usize];
+        let notes = &mut self.roads[hazard.road.index()];
         self.noted_roads.push(hazard.road);
         self.hazards.push((hazard, notes.hazards));
         notes.hazards = self.hazards.len() as u32 - 1;
     }
 
     pub fn close(&mut self, junction: JunctionId, closure: Closure) {
-        let before = &mut self.junctions[junction.0 as usize].closure;
+        let before = &mut self.junctions[junction.index()].closure;
         *before = if *before == Closure::Nobody || *before == closure { closure } else { Closure::All };
         self.noted_junctions.push(junction);
     }
 
     pub fn add_delay(&mut self, road: RoadId, seconds: f32) {
-        self.roads[road.0 as usize].delay += seconds;
+        self.roads[road.index()].delay += seconds;
         self.noted_roads.push(road);
     }
 
     /// The indices of a road's cars, from its start to its end.
     #[inline]
     pub fn cars(&self, road: RoadId) -> Range<usize> {
-        let cars = &self.roads[road.0 as usize].cars;
+        let cars = &self.roads[road.index()].cars;
         cars.start as usize..cars.end as usize
     }
 
     #[inline]
     pub fn hazards(&self, road: RoadId) -> impl Iterator<Item = &Hazard> {
-        chain(&self.hazards, self.roads[road.0 as usize].hazards)
+        chain(&self.hazards, self.roads[road.index()].hazards)
     }
 
     #[inline]
     pub fn claims(&self, junction: JunctionId) -> impl Iterator<Item = &Claim> {
-        chain(&self.claims, self.junctions[junction.0 as usize].claims)
+        chain(&self.claims, self.junctions[junction.index()].claims)
     }
 
     #[inline]
     pub fn closure(&self, junction: JunctionId) -> Closure {
-        self.junctions[junction.0 as usize].closure
+        self.junctions[junction.index()].closure
     }
 
     pub fn longest_wait(&self, road: RoadId) -> u32 {
@@ -319,7 +319,7 @@ impl Survey {
 
     #[inline]
     pub fn delay(&self, road: RoadId) -> f32 {
-        self.roads[road.0 as usize].delay
+        self.roads[road.index()].delay
     }
 }
 

@@ -177,7 +177,7 @@ impl<'a, Delay: Fn(RoadId) -> f32> Planner<'a, Delay> {
 
     /// A trip to a new destination.
     pub fn trip(&mut self, from: RoadId, random: &mut Stream) -> Trip {
-        let Some(menus) = self.rules.costs.menus.get(from.0 as usize) else { return self.search(from, random) };
+        let Some(menus) = self.rules.costs.menus.get(from.index()) else { return self.search(from, random) };
         let menu = menus[self.taste].get_or_init(|| {
             let mut planner = Planner { rules: self.rules, router: self.router, taste: self.taste, delay: |_| 0.0 };
             let mut random = Stream::new(u64::from(from.0)).numbered(self.taste as u64);
@@ -232,7 +232,7 @@ impl<'a, Delay: Fn(RoadId) -> f32> Planner<'a, Delay> {
 fn cost(rules: &Rules, taste: usize, before: Option<Move>, by: Move, road: RoadId) -> f32 {
     let turn = if rules.network.exits(by.from)[usize::from(by.exit)].turn == Turn::Straight { 0.0 } else { 3.0 };
     let [time, comfort, ..] = TASTES[taste];
-    rules.costs.roads[road.0 as usize][taste] + turn * (time + comfort) + awkwardness(rules, before, by)
+    rules.costs.roads[road.index()][taste] + turn * (time + comfort) + awkwardness(rules, before, by)
 }
 
 /// As [`cost`], for choosing where to go: nobody picks a place that they would miss the way to time after time.

@@ -17,11 +17,11 @@ use self::wording::Wording;
 use crate::{Blackboard, Datum, Layout, finite};
 
 /// The longest expression, in bytes.
-pub const MAX_BYTES: usize = 2000;
+pub(crate) const MAX_BYTES: usize = 2000;
 /// How deep an expression's brackets may nest.
-pub const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
 /// The most operations and operands in an expression, with those of the values that it names.
-pub const MAX_TERMS: usize = 500;
+pub(crate) const MAX_TERMS: usize = 500;
 
 /// An expression as a file gives it: a string, a number or a boolean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,28 +142,28 @@ impl Expression {
 
     /// Its value, which is finite.
     #[inline]
-    pub fn number(&self, scene: &Scene) -> f32 {
+    pub(crate) fn number(&self, scene: &Scene) -> f32 {
         finite(self.term.value(scene))
     }
 
     /// Whether its value is other than 0.
     #[inline]
-    pub fn holds(&self, scene: &Scene) -> bool {
+    pub(crate) fn holds(&self, scene: &Scene) -> bool {
         self.term.holds(scene)
     }
 
     /// Its value, if nothing can change it.
-    pub fn constant(&self) -> Option<f32> {
+    pub(crate) fn constant(&self) -> Option<f32> {
         if let Term::Constant(value) = self.term { Some(finite(value)) } else { None }
     }
 
     /// Its text.
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.wording.text
     }
 
     /// The part of its text that settles it, with each name's value, such as `tyre_wear (0.71) > 0.7`.
-    pub fn why(&self, scene: &Scene) -> String {
+    pub(crate) fn why(&self, scene: &Scene) -> String {
         self.wording.why(scene)
     }
 }
@@ -185,7 +185,7 @@ impl Template {
     }
 
     /// The words, with the values in them.
-    pub fn fill(&self, scene: &Scene) -> String {
+    pub(crate) fn fill(&self, scene: &Scene) -> String {
         let show = |term: &Option<Term>| term.as_ref().map(|term| scene.show(term.value(scene)));
         self.0.iter().map(|(words, term)| words.clone() + &show(term).unwrap_or_default()).collect()
     }

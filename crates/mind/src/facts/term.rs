@@ -7,7 +7,7 @@ use hairpin_base::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// The most terms in a fact.
-pub const MAX_TERMS: usize = 3;
+pub(crate) const MAX_TERMS: usize = 3;
 
 const NAMED: u32 = 1 << 31;
 

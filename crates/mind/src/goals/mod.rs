@@ -22,15 +22,15 @@ use crate::tree::{Script, Task, TaskState};
 use crate::{Actuators, Compiler, Turn};
 
 /// The most goals in a mind.
-pub const MAX_GOALS: usize = 64;
+pub(crate) const MAX_GOALS: usize = 64;
 /// The most symbols in a mind.
-pub const MAX_SYMBOLS: usize = 512;
+pub(crate) const MAX_SYMBOLS: usize = 512;
 /// The most fluents in a mind, and the most parameters or `let`s in an action.
-pub const MAX_FLUENTS: usize = 16;
+pub(crate) const MAX_FLUENTS: usize = 16;
 /// The most actions in a mind, with every choice of their parameters.
-pub const MAX_OPERATORS: usize = 4096;
+pub(crate) const MAX_OPERATORS: usize = 4096;
 /// The largest budget of a search, in states.
-pub const MAX_BUDGET: usize = 1_000_000;
+pub(crate) const MAX_BUDGET: usize = 1_000_000;
 
 /// A mind's goals, and the actions that can meet them.
 #[derive(Clone, Debug)]

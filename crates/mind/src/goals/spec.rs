@@ -90,7 +90,7 @@ impl TryFrom<Value> for Conditions {
 
 impl GoalsSpec {
     /// The top-level tables of a file that belong to planning.
-    pub const TABLES: [&str; 5] = ["planner", "symbols", "fluents", "goals", "actions"];
+    pub(crate) const TABLES: [&str; 5] = ["planner", "symbols", "fluents", "goals", "actions"];
 
     /// Adds one of the [`TABLES`](Self::TABLES) of a file. Of `[planner]` keys that are given twice, the first counts.
     pub fn add(&mut self, file: &str, key: &str, table: &Map<String, Value>) -> Result<()> {

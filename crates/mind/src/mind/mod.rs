@@ -80,10 +80,6 @@ impl Mind {
         &self.sources
     }
 
-    /// The settings that [`with_settings`](Self::with_settings) has changed.
-    pub fn overrides(&self) -> &Map<String, Value> {
-        &self.overrides
-    }
 
     /// Seconds between thinks.
     pub fn period(&self) -> f32 {

@@ -99,7 +99,7 @@ impl Society {
 
     /// An agent's mind, if it has one.
     #[inline]
-    pub fn mind(&self, agent: usize) -> Option<&Mind> {
+    pub(crate) fn mind(&self, agent: usize) -> Option<&Mind> {
         self.minds.get(agent)?.as_deref()
     }
 

@@ -29,9 +29,9 @@ use crate::expression::Term;
 use crate::{Actuators, Compiler, Status, Turn};
 
 /// The most nodes in a mind, with every use of a subtree written out.
-pub const MAX_NODES: usize = 20_000;
+pub(crate) const MAX_NODES: usize = 20_000;
 /// The deepest tree, with its subtrees.
-pub const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
 /// Something that can be started, carried on and halted: a leaf, a verb or a tree, with its ports.
 #[derive(Clone)]
@@ -63,7 +63,7 @@ impl fmt::Debug for Task {
 
 impl Task {
     /// Compiles a node.
-    pub fn compile(spec: &NodeSpec, compiler: &mut Compiler) -> Result<Self> {
+    pub(crate) fn compile(spec: &NodeSpec, compiler: &mut Compiler) -> Result<Self> {
         Self::with_names(spec, BTreeMap::new(), compiler)
     }
 
@@ -135,17 +135,17 @@ impl Task {
     }
 
     /// Whether it has begun, and has neither ended nor been halted.
-    pub fn is_running(&self, state: &TaskState) -> bool {
+    pub(crate) fn is_running(&self, state: &TaskState) -> bool {
         state.0[self.root.cell].running
     }
 
     /// The actuators of all its verbs.
-    pub fn actuators(&self) -> Actuators {
+    pub(crate) fn actuators(&self) -> Actuators {
         self.actuators
     }
 
     /// What its root is called.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.root.name()
     }
 

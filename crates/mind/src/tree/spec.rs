@@ -30,7 +30,7 @@ pub struct NodeSpec {
 
 impl NodeSpec {
     /// The leaf, verb or tree called `name`, with these ports.
-    pub fn call(name: &str, ports: &Map<String, Value>) -> Result<Self> {
+    pub(crate) fn call(name: &str, ports: &Map<String, Value>) -> Result<Self> {
         Self::try_from(serde_json::json!({ "do": name, "with": ports }))
     }
 
@@ -93,7 +93,7 @@ impl Forest {
     }
 
     /// The trees' names.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.trees.keys().map(String::as_str)
     }
 

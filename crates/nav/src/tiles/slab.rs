@@ -17,7 +17,7 @@ pub struct Slab {
 
 impl Slab {
     #[inline]
-    pub fn of(footprint: &Footprint) -> Self {
+    pub(crate) fn of(footprint: &Footprint) -> Self {
         let along = [libm::cosf(footprint.heading), libm::sinf(footprint.heading)];
         Self { centre: footprint.centre, along, half: [footprint.length, footprint.width].times(0.5) }
     }
@@ -59,7 +59,7 @@ impl Slab {
 
     /// Whether it overlaps a square along the axes: that is, whether no side of either parts them.
     #[inline]
-    pub fn meets(&self, centre: Point, half_side: f32) -> bool {
+    pub(crate) fn meets(&self, centre: Point, half_side: f32) -> bool {
         let ([cos, sin], offset, local) = (self.along.map(f32::abs), centre.minus(self.centre), self.local(centre));
         let extent = [self.half.dot([cos, sin]), self.half.dot([sin, cos])];
         (0..2).all(|axis| {
