@@ -48,6 +48,7 @@ fn code(index: usize) -> f32 {
 
 /// What a port or a blackboard entry holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Datum<'a> {
     /// A number; true is 1 and false is 0.
     Number(f32),

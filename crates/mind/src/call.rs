@@ -10,6 +10,7 @@ use crate::{Datum, finite};
 /// How a node, task or action stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Status {
     /// It needs more time.
     Running,
@@ -28,6 +29,7 @@ impl From<bool> for Status {
 /// Why a leaf is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Phase {
     /// It begins. It may end at once.
     Start,
@@ -83,6 +85,7 @@ pub(crate) struct Port {
 }
 
 /// One call of a verb or leaf.
+#[non_exhaustive]
 pub struct Call<'a, 'b> {
     /// Who acts.
     pub agent: usize,
@@ -102,6 +105,7 @@ pub struct Call<'a, 'b> {
 
 impl Call<'_, '_> {
     /// The value just now of a verb's port, by its index in the vocabulary. It is finite; a port that is not there is 0.
+    #[doc(hidden)]
     #[inline]
     pub fn number(&self, port: usize) -> f32 {
         self.ports.get(port).map_or(0.0, |port| finite(port.term.value(self.scene)))

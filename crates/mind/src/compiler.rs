@@ -122,6 +122,22 @@ impl<'a> Compiler<'a> {
         self.check_target(name, term)
     }
 
+    /// A function that is not built in, or `None` if there is no such thing.
+    pub(crate) fn query(&mut self, name: &str, arguments: &[&str]) -> Result<Option<Term>> {
+        let term = self.queries.resolve(name, Some(arguments))?.map(Term::Query);
+        self.check_target(name, term)
+    }
+
+    /// Those functions' names, for suggestions.
+    pub(crate) fn query_names(&self) -> Vec<String> {
+        self.queries.names()
+    }
+
+    /// A text that stands in a file.
+    pub(crate) fn text(&mut self, text: &str) -> Result<Term> {
+        self.layout.add_text(text).map(Term::Constant)
+    }
+
     /// Refuses a question about the target where there is none, since its answer would always be 0.
     fn check_target(&self, name: &str, term: Option<Term>) -> Result<Option<Term>> {
         let is_void = self.lacks_target && term.as_ref().is_some_and(reads_target);
@@ -145,26 +161,13 @@ impl<'a> Compiler<'a> {
     }
 }
 
-impl Resolver for Compiler<'_> {
+impl<'a> Resolver<'a> for Compiler<'a> {
     fn name(&mut self, name: &str) -> Result<Term> {
         self.outside_trees(name)?.ok_or_else(|| self.unknown_name(name, std::iter::empty()))
     }
 
-    fn query(&mut self, name: &str, arguments: &[&str]) -> Result<Option<Term>> {
-        let term = self.queries.resolve(name, Some(arguments))?.map(Term::Query);
-        self.check_target(name, term)
-    }
-
-    fn text(&mut self, text: &str) -> Result<Term> {
-        self.layout.add_text(text).map(Term::Constant)
-    }
-
-    fn query_names(&self) -> Vec<String> {
-        self.queries.names()
-    }
-
-    fn layout(&self) -> &Layout {
-        &self.layout
+    fn compiler(&mut self) -> &mut Self {
+        self
     }
 }
 

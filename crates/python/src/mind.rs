@@ -27,7 +27,7 @@ impl Entry {
     fn of(datum: Datum) -> Self {
         match datum {
             Datum::Number(number) => Self::Number(number),
-            Datum::Text(text) => Self::Text(text.into()),
+            text => Self::Text(text.to_string()),
         }
     }
 

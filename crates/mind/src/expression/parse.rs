@@ -6,21 +6,17 @@ use hairpin_base::{Result, ensure, invalid};
 use super::term::{Binary, Term, Unary};
 use super::wording::{Junction, Wording};
 use super::{Expression, MAX_BYTES, MAX_DEPTH, MAX_TERMS};
-use crate::Layout;
+use crate::Compiler;
 use crate::blackboard::LARGEST;
 
 const FUNCTIONS: [&str; 8] = ["min", "max", "abs", "floor", "ceil", "round", "clamp", "sqrt"];
 const KEYWORDS: [&str; 6] = ["true", "false", "and", "or", "not", "time"];
 const COMPARISON: u8 = 3;
 
-/// Gives meaning to what the grammar leaves open.
-pub(crate) trait Resolver {
+/// Gives meaning to names, which depends on where an expression stands. All else means the same throughout a mind.
+pub(crate) trait Resolver<'a> {
     fn name(&mut self, name: &str) -> Result<Term>;
-    /// A function that is not built in, or `None` if there is no such thing.
-    fn query(&mut self, name: &str, arguments: &[&str]) -> Result<Option<Term>>;
-    fn text(&mut self, text: &str) -> Result<Term>;
-    fn query_names(&self) -> Vec<String>;
-    fn layout(&self) -> &Layout;
+    fn compiler(&mut self) -> &mut Compiler<'a>;
 }
 
 /// Whether `text` can be the name of a setting, value or entry.
@@ -85,15 +81,15 @@ pub(crate) fn parse(text: &str, resolver: &mut dyn Resolver) -> Result<Expressio
     Ok(Expression::new(term, parser.wording))
 }
 
-struct Parser<'a> {
+struct Parser<'a, 'c> {
     text: &'a str,
     at: usize,
     depth: usize,
-    resolver: &'a mut dyn Resolver,
+    resolver: &'a mut dyn Resolver<'c>,
     wording: Wording,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     fn peek(&self) -> &'a str {
         tokens(&self.text[self.at..]).next().unwrap_or("")
     }
@@ -125,8 +121,8 @@ impl<'a> Parser<'a> {
         Ok(term)
     }
 
-    fn refuse_text<'t>(&self, operator: &str, operands: impl IntoIterator<Item = &'t Term>) -> Result<()> {
-        let layout = self.resolver.layout();
+    fn refuse_text<'t>(&mut self, operator: &str, operands: impl IntoIterator<Item = &'t Term>) -> Result<()> {
+        let layout = &self.resolver.compiler().layout;
         ensure!(!operands.into_iter().any(|term| layout.is_text(term)), "`{operator}` takes numbers, not text");
         Ok(())
     }
@@ -197,7 +193,7 @@ impl<'a> Parser<'a> {
             }
             _ if first == '\'' || first == '"' => {
                 let text = token[1..].strip_suffix(first).ok_or_else(|| invalid!("a quote is not closed"))?;
-                self.resolver.text(text)?
+                self.resolver.compiler().text(text)?
             }
             _ if first.is_ascii_digit() || first == '.' => {
                 let number = token.parse().ok().filter(|number: &f32| *number <= LARGEST);
@@ -248,8 +244,8 @@ impl<'a> Parser<'a> {
         let (inside, _) = self.text[self.at..].split_once(')').ok_or_else(|| invalid!("`)` is missing at the end"))?;
         self.at += inside.len() + 1;
         let arguments: Vec<_> = inside.split(',').map(str::trim).filter(|_| !inside.trim().is_empty()).collect();
-        self.resolver.query(name, &arguments)?.ok_or_else(|| {
-            let facts = self.resolver.query_names();
+        self.resolver.compiler().query(name, &arguments)?.ok_or_else(|| {
+            let facts = self.resolver.compiler().query_names();
             unknown("function or fact", name, FUNCTIONS.into_iter().chain(facts.iter().map(String::as_str)))
         })
     }

@@ -11,10 +11,10 @@ use super::domain::{Domain, Target};
 use super::ground::Grounder;
 use super::spec::{ActionSpec, Filed, GoalSpec, GoalsSpec};
 use super::{Action, Goal, Goals, MAX_FLUENTS, MAX_GOALS, MAX_SYMBOLS, Stage, Variable};
+use crate::Compiler;
 use crate::compiler::check_name;
 use crate::expression::{self, Expression, Formula, Resolver, Template, Term};
 use crate::tree::{Script, Task};
-use crate::{Compiler, Layout};
 
 pub(super) fn compile(spec: &GoalsSpec, compiler: &mut Compiler) -> Result<Goals> {
     ensure!(spec.goals.len() <= MAX_GOALS, "a mind has at most {MAX_GOALS} goals");
@@ -184,7 +184,7 @@ fn frozen(term: Term, script: &mut Script, compiler: &mut Compiler) -> Result<Te
     Ok(Term::Entry(slot))
 }
 
-impl Resolver for Live<'_, '_> {
+impl<'a> Resolver<'a> for Live<'_, 'a> {
     fn name(&mut self, name: &str) -> Result<Term> {
         let Some(name) = name.strip_prefix("planned.") else {
             return self.names.locals.get(name).cloned().map_or_else(|| self.shared(name), Ok);
@@ -196,19 +196,7 @@ impl Resolver for Live<'_, '_> {
         Ok(Term::Entry(self.names.planned[name].0))
     }
 
-    fn query(&mut self, name: &str, arguments: &[&str]) -> Result<Option<Term>> {
-        self.compiler.query(name, arguments)
-    }
-
-    fn text(&mut self, text: &str) -> Result<Term> {
-        self.compiler.text(text)
-    }
-
-    fn query_names(&self) -> Vec<String> {
-        self.compiler.query_names()
-    }
-
-    fn layout(&self) -> &Layout {
-        &self.compiler.layout
+    fn compiler(&mut self) -> &mut Compiler<'a> {
+        self.compiler
     }
 }

@@ -10,7 +10,7 @@ use super::program::{Assembler, FIRST_LET, FIRST_SYMBOL, Program, Register};
 use super::spec::{ActionSpec, Conditions};
 use super::{MAX_OPERATORS, Variable};
 use crate::expression::{self, Binary, Formula, Resolver, Term, Unary};
-use crate::{Compiler, Datum, Layout};
+use crate::{Compiler, Datum};
 
 /// The most text in a mind's actions once their parameters are written out, in bytes.
 const MAX_BYTES: usize = 4 << 20;
@@ -180,7 +180,7 @@ fn symbol_of(term: &Term) -> Option<usize> {
     if let Term::Local(local) = *term { (local as usize).checked_sub(FIRST_SYMBOL) } else { None }
 }
 
-impl Resolver for Grounder<'_, '_> {
+impl<'a> Resolver<'a> for Grounder<'_, 'a> {
     fn name(&mut self, name: &str) -> Result<Term> {
         if let Some(term) = self.locals.get(name) {
             return Ok(term.clone());
@@ -193,19 +193,7 @@ impl Resolver for Grounder<'_, '_> {
         self.compiler.outside_trees(name)?.ok_or_else(|| self.compiler.unknown_name(name, others))
     }
 
-    fn query(&mut self, name: &str, arguments: &[&str]) -> Result<Option<Term>> {
-        self.compiler.query(name, arguments)
-    }
-
-    fn text(&mut self, text: &str) -> Result<Term> {
-        self.compiler.text(text)
-    }
-
-    fn query_names(&self) -> Vec<String> {
-        self.compiler.query_names()
-    }
-
-    fn layout(&self) -> &Layout {
-        &self.compiler.layout
+    fn compiler(&mut self) -> &mut Compiler<'a> {
+        self.compiler
     }
 }

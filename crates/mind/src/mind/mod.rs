@@ -80,7 +80,6 @@ impl Mind {
         &self.sources
     }
 
-
     /// Seconds between thinks.
     pub fn period(&self) -> f32 {
         self.period_s

@@ -162,7 +162,7 @@ impl Society {
 
     /// The group that an agent belongs to. Fixed groups are numbered from 0 in the order of their first seats, and keep
     /// their fallen. Those that form round a task come after them.
-    pub fn faction_of(&self, state: &State, agent: usize) -> Option<usize> {
+    pub fn group_of(&self, state: &State, agent: usize) -> Option<usize> {
         state.commons.people.get(agent)?.group.map(|group| group as usize)
     }
 

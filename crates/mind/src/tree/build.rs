@@ -157,12 +157,12 @@ impl<'c, 'a> Builder<'c, 'a> {
             let term = match given.remove(name.as_str()) {
                 Some(text) if leaf.is_some() && spec.is_xml && braced(text).is_none() => {
                     // A leaf in a verb's place reads the file as the verb would, and takes anything else as text.
-                    self.scopes.expression(text).map(|port| port.term).or_else(|_| self.scopes.text(text))?
+                    self.scopes.expression(text).map(|port| port.term).or_else(|_| self.scopes.compiler.text(text))?
                 }
                 Some(text) => self.port(spec, name, text, leaf.is_some()).within(format_args!("port `{name}`"))?,
                 None => Term::Constant(*default),
             };
-            let is_text = self.scopes.layout().is_text(&term);
+            let is_text = self.scopes.compiler.layout.is_text(&term);
             ensure!(leaf.is_some() || !is_text, "port `{name}` takes a number, not text");
             ports.push(Port { term, name: name.as_str().into() });
         }
@@ -184,7 +184,7 @@ impl<'c, 'a> Builder<'c, 'a> {
     /// A verb's port is an expression. A leaf's may be an output if it is in braces, and in XML is otherwise text.
     fn port(&mut self, spec: &NodeSpec, name: &str, text: &str, is_leaf: bool) -> Result<Term> {
         match braced(text).map(|inside| if inside == "=" { name } else { inside }) {
-            None if is_leaf && spec.is_xml => self.scopes.text(text),
+            None if is_leaf && spec.is_xml => self.scopes.compiler.text(text),
             None => Ok(self.scopes.expression(text)?.term),
             Some(inside) => {
                 let term = self.scopes.expression(inside)?.term;
@@ -201,7 +201,7 @@ impl<'c, 'a> Builder<'c, 'a> {
         match braced(text) {
             Some("=") => self.scopes.name(name),
             None if is_xml => {
-                Datum::Text(text).number().map_or_else(|| self.scopes.text(text), |x| Ok(Term::Constant(x)))
+                Datum::Text(text).number().map_or_else(|| self.scopes.compiler.text(text), |x| Ok(Term::Constant(x)))
             }
             _ => Ok(self.scopes.expression(text)?.term),
         }

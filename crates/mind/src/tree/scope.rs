@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use hairpin_base::{Result, ensure, invalid};
 
 use super::node::Script;
+use crate::Compiler;
 use crate::compiler::check_name;
 use crate::expression::{self, Expression, Resolver, Term, is_name};
-use crate::{Compiler, Layout};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -106,7 +106,7 @@ impl<'c, 'a> Scopes<'c, 'a> {
     }
 }
 
-impl Resolver for Scopes<'_, '_> {
+impl<'a> Resolver<'a> for Scopes<'_, 'a> {
     fn name(&mut self, name: &str) -> Result<Term> {
         if let Some(name) = name.strip_prefix('@').filter(|name| is_name(name)) {
             return self.compiler.global(name)?.map_or_else(|| self.outermost(name), Ok);
@@ -132,20 +132,8 @@ impl Resolver for Scopes<'_, '_> {
         Ok(term)
     }
 
-    fn query(&mut self, name: &str, arguments: &[&str]) -> Result<Option<Term>> {
-        self.compiler.query(name, arguments)
-    }
-
-    fn text(&mut self, text: &str) -> Result<Term> {
-        self.compiler.text(text)
-    }
-
-    fn query_names(&self) -> Vec<String> {
-        self.compiler.query_names()
-    }
-
-    fn layout(&self) -> &Layout {
-        &self.compiler.layout
+    fn compiler(&mut self) -> &mut Compiler<'a> {
+        self.compiler
     }
 }
 

@@ -12,7 +12,7 @@ use super::node::{Branch, Gate, NamedContext, Node, Op, Script, Thresholds};
 use super::scope::braced;
 use crate::Datum;
 use crate::compiler::check_name;
-use crate::expression::{Expression, Resolver, Template, Term};
+use crate::expression::{Expression, Template, Term};
 
 pub(super) const LEAVES: [&str; 7] =
     ["AlwaysSuccess", "AlwaysFailure", "ScriptCondition", "Script", "SetBlackboard", "Sleep", "Say"];
@@ -164,7 +164,7 @@ impl Builder<'_, '_> {
 
     fn number(&mut self, text: &str) -> Result<Term> {
         let term = self.scopes.expression(text)?.term;
-        ensure!(!self.scopes.layout().is_text(&term), "expected a number, not {text}");
+        ensure!(!self.scopes.compiler.layout.is_text(&term), "expected a number, not {text}");
         Ok(term)
     }
 

@@ -49,8 +49,8 @@ impl Host for Log {
     fn act(&mut self, verb: usize, call: &mut Call) -> Status {
         let sign = match call.phase {
             Phase::Start => "+",
-            Phase::Update => "",
             Phase::Stop => "-",
+            _ => "",
         };
         let port = if call.number(0) == 0.0 { String::new() } else { format!("({})", call.number(0)) };
         self.calls.push(format!("{sign}{}{port}", self.names[verb]));

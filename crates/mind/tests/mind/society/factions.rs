@@ -4,7 +4,7 @@ use hairpin_mind::{Kind, Society};
 use super::village::{Village, mind};
 
 fn groups(village: &Village) -> Vec<Option<usize>> {
-    (0..village.society.agents()).map(|agent| village.society.faction_of(&village.state, agent)).collect()
+    (0..village.society.agents()).map(|agent| village.society.group_of(&village.state, agent)).collect()
 }
 
 fn members(village: &Village, group: usize) -> Vec<usize> {

@@ -84,7 +84,7 @@ impl Host for World {
         match call.phase {
             Phase::Start => body.log.push(format!("+{name}")),
             Phase::Stop => body.log.push(format!("-{name}")),
-            Phase::Update => {}
+            _ => {}
         }
         if call.phase == Phase::Stop || name == "Trip" {
             return Status::Failure;
