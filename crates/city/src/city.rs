@@ -38,6 +38,7 @@ pub struct Setup {
     /// Features and presets, each with any options.
     pub observation: Vec<String>,
     pub extra_actions: Vec<ExtraAction>,
+    /// Seconds from one action to the next.
     pub step_s: f64,
     /// Whether to keep a trace of the minds.
     pub trace: bool,
@@ -65,7 +66,7 @@ pub struct City {
 
 impl ExtraAction {
     /// The extras among the names of all of an action's entries.
-    pub fn among(names: &[String]) -> Result<Vec<Self>> {
+    pub(crate) fn among(names: &[String]) -> Result<Vec<Self>> {
         ensure!(names.len() >= 2 && names[..2] == ["steer", "pedal"], "the actions {names:?} are not a city's");
         settings::from_value(names[2..].into())
     }

@@ -87,7 +87,7 @@ impl Play<'_> {
         hunt.witnesses = 0;
         for unit in self.scenario.seats_of(Role::Police) {
             // An agent that has shifted sees from where it is.
-            let car = &self.town.vehicles[self.town.entrants[unit].at()];
+            let car = self.town.controlled_by(unit);
             let distance = car.point().distance(fugitive.point());
             if car.is_present && distance < SIGHT_M && self.streets.can_see(car.point(), fugitive.point()) {
                 hunt.witnesses |= 1 << unit;

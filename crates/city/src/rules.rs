@@ -27,13 +27,13 @@ pub enum Mission {
 #[derive(Clone, Debug, Serialize)]
 pub struct Rules {
     pub mission: Mission,
-    /// The least and the most metres to a destination, or from one checkpoint to the next.
+    /// The least and the most metres to a destination, or from one checkpoint to the next, 20 to 50,000.
     pub trip_m: [f32; 2],
-    /// How many a race has.
+    /// How many a race has, 1 to 100.
     pub checkpoints: u32,
-    /// The fugitive's wanted level at the start.
+    /// The fugitive's wanted level at the start, 1 to 5.
     pub wanted: u32,
-    /// `None` is ample time to arrive, or two minutes for a chase.
+    /// From 0.01 s to a day. `None` is ample time to arrive, or two minutes for a chase.
     pub max_episode_s: Option<f64>,
     /// The mishaps that end an episode.
     pub end_on: Vec<Ending>,

@@ -70,6 +70,12 @@ impl Town {
         &self.vehicles[self.entrants[seat].own]
     }
 
+    /// The car that a seat controls, which after a shift may not be its own.
+    #[inline]
+    pub(crate) fn controlled_by(&self, seat: usize) -> &Vehicle {
+        &self.vehicles[self.entrants[seat].at()]
+    }
+
     /// The seat whose own car is in a slot.
     #[inline]
     pub(crate) fn owner_of(&self, slot: usize) -> Option<usize> {

@@ -3,6 +3,7 @@
 use hairpin_nav::plane::{Vector, flat, raised};
 use hairpin_nav::{Point, Spot};
 
+use crate::contacts::SOLID;
 use crate::hands::RANGE_M;
 use crate::hunter::Legs;
 use crate::perception::{HEAD, LOW};
@@ -38,7 +39,7 @@ impl Play<'_> {
         let props = self.trek.props.iter().filter(|prop| prop.height > LOW && prop.is_near(from, reach));
         let forward = flat(threat).minus(from).unit();
         let mut places: Vec<Point> = rocks
-            .map(|rock| behind(rock.centre, 0.75 * rock.radius))
+            .map(|rock| behind(rock.centre, SOLID * rock.radius))
             .chain(props.map(|prop| behind(prop.slab.nearest(behind(prop.slab.centre, 3.0)), 0.0)))
             .chain(FOLDS.map(|[ahead, left]| from.plus(forward.times(ahead)).plus(forward.left().times(left))))
             .filter(|place| place.distance(from) <= reach)

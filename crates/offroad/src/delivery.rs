@@ -12,7 +12,8 @@ use crate::{BEAT_S, COURIER, Controls, CourierRewardTerms, Driver};
 /// The courier has arrived within this many metres of the depot.
 pub(crate) const ARRIVED_M: f32 = 10.0;
 /// It is stuck once it has not gone so many metres from one place in so many seconds.
-const STUCK: (f32, f32) = (8.0, 15.0);
+const STUCK_M: f32 = 8.0;
+const STUCK_S: f32 = 15.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Delivery {
@@ -113,7 +114,7 @@ impl Play<'_> {
         delivery.step.terms.progress += gain;
         delivery.step.terms.seen -= f32::from(is_seen) * BEAT_S;
         delivery.anchored_s += BEAT_S;
-        if point.distance(delivery.anchor) > STUCK.0 {
+        if point.distance(delivery.anchor) > STUCK_M {
             (delivery.anchor, delivery.anchored_s) = (point, 0.0);
         }
         let ends_on = |ending| self.scenario.rules.end_on.contains(&ending);
@@ -124,7 +125,7 @@ impl Play<'_> {
             (point.distance(delivery.depot) < ARRIVED_M, Ending::Finished),
             (delivery.step.wall_contact && ends_on(Ending::Wall), Ending::Wall),
             (delivery.step.car_contact && ends_on(Ending::Contact), Ending::Contact),
-            (delivery.anchored_s > STUCK.1 && ends_on(Ending::Stuck), Ending::Stuck),
+            (delivery.anchored_s > STUCK_S && ends_on(Ending::Stuck), Ending::Stuck),
         ];
         self.end(endings.into_iter().find_map(|(holds, ending)| holds.then_some(ending)));
     }

@@ -20,7 +20,8 @@ const LANDING: f32 = 1.15;
 /// A car goes over a rock that is no taller than this, in metres.
 pub(crate) const LOW_ROCK: f32 = 0.35;
 /// An engine drowns after so many seconds in so many metres of water.
-const DROWNING: (f32, f32) = (1.0, 1.1);
+const DROWNING_S: f32 = 1.0;
+const DROWNING_DEPTH: f32 = 1.1;
 
 /// The share of a tyre's grip on tarmac, and the rolling drag as a share of its load.
 fn tread(material: Material) -> (f32, f32) {
@@ -96,8 +97,8 @@ impl Play<'_> {
             hull.velocity = hull.velocity.plus(surface.current.times(car.depth.min(1.5) * BEAT_S));
             car.push(&hull);
         }
-        car.flooded_s = if car.depth > DROWNING.1 { car.flooded_s + BEAT_S } else { 0.0 };
-        if car.flooded_s >= DROWNING.0 {
+        car.flooded_s = if car.depth > DROWNING_DEPTH { car.flooded_s + BEAT_S } else { 0.0 };
+        if car.flooded_s >= DROWNING_S {
             match self.scenario.builds[slot].who {
                 COURIER => self.trek.delivery.has_sunk = true,
                 who => self.harm(who, 1.0),

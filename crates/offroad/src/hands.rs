@@ -5,13 +5,14 @@ use hairpin_nav::plane::{Vector, flat};
 use hairpin_nav::{Class, Spot};
 
 use crate::contacts::HEADROOM;
-use crate::hunter::{Hands, MAGAZINE};
+use crate::hunter::{Hands, MAGAZINE, Shot};
 use crate::perception::{Clue, HEAD, LOW};
 use crate::trek::Play;
-use crate::{BEAT_S, COURIER, Prop, PropKind, Shot};
+use crate::{BEAT_S, COURIER, Prop, PropKind};
 
 /// A scan takes so many seconds, and finds cargo within so many metres, whatever is between.
-const SCAN: (f32, f32) = (1.0, 180.0);
+const SCAN_S: f32 = 1.0;
+const SCAN_M: f32 = 180.0;
 /// A crate is taken by staying for so many seconds within so many metres of the car, at under so many m/s from its speed.
 pub(crate) const GRAB_S: f32 = 1.0;
 const GRAB_M: f32 = 1.8;
@@ -31,11 +32,11 @@ const PILLAR_M: f32 = 7.0;
 impl Play<'_> {
     pub fn scan(&mut self, call: &Call) -> Status {
         let who = call.agent;
-        if call.elapsed < SCAN.0 - 0.05 {
+        if call.elapsed < SCAN_S - 0.05 {
             return self.busy(who, Hands::Scan);
         }
         let metres = self.trek[who].pose.point().distance(self.trek.pose(COURIER).point());
-        let is_found = self.scenario.has_courier() && metres <= SCAN.1;
+        let is_found = self.scenario.has_courier() && metres <= SCAN_M;
         if is_found {
             self.notice(who, COURIER, Clue::Scan);
         }

@@ -14,7 +14,8 @@ const STRAIGHT_M: f32 = 120.0;
 const HEEDED_M: [f32; 2] = [10.0, 40.0];
 const DETOURS_M: [f32; 3] = [50.0, 60.0, 70.0];
 /// The navigator hears of a moving goal once that has gone this share of its distance, and at least so many metres.
-const DRIFT: (f32, f32) = (0.3, 4.0);
+const DRIFT_SHARE: f32 = 0.3;
+const DRIFT_M: f32 = 4.0;
 /// A goal that is off the mesh, as cover is, is walked to from this many metres away.
 const LAST_STEPS_M: f32 = 3.5;
 /// Beats between a hunter's looks at its way, unless it comes to a turn. A look is no search.
@@ -137,7 +138,7 @@ impl Play<'_> {
             Steering::Go(turn) => Way::Through(vec![turn]),
             Steering::Cross(link) if link.kind == LinkKind::Walk => Way::Through(vec![flat(link.to)]),
             Steering::Cross(link) => Way::Across(link),
-            Steering::Arrived if span(spot, goal) < LAST_STEPS_M + 2.0 * DRIFT.1 => Way::Straight,
+            Steering::Arrived if span(spot, goal) < LAST_STEPS_M + 2.0 * DRIFT_M => Way::Straight,
             Steering::Arrived | Steering::Unreachable | Steering::Stuck => Way::Barred,
         }
     }
@@ -145,7 +146,7 @@ impl Play<'_> {
 
 #[inline]
 fn has_drifted(spot: Spot, old: Spot, new: Spot) -> bool {
-    old != new && span(old, new) > (DRIFT.0 * span(spot, new)).max(DRIFT.1)
+    old != new && span(old, new) > (DRIFT_SHARE * span(spot, new)).max(DRIFT_M)
 }
 
 /// A path's turn, moved as far from what it goes round as there is room for. A truck would otherwise cut it.

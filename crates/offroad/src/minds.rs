@@ -35,6 +35,10 @@ const SENSES: [&str; 21] = [
     "ammunition_m",
     "weapon_m",
 ];
+/// The places in that list of the few senses that the courier has too.
+const SPEED: usize = 1;
+const HEALTH: usize = 2;
+const CRATES: usize = 12;
 
 #[derive(Clone, Copy)]
 enum Verb {
@@ -109,9 +113,10 @@ impl Host for Play<'_> {
     /// A think begins here, so the hunter's orders lapse, and the verbs that still run give them again.
     fn sense(&mut self, who: usize, senses: &mut [f32]) {
         senses.fill(0.0);
-        senses[1] = self.trek.pose(who).velocity.norm();
+        let speed = self.trek.pose(who).velocity.norm();
         if who == COURIER {
-            (senses[2], senses[12]) = (1.0 - self.trek.delivery.damage, self.trek.delivery.crates as f32);
+            let delivery = &self.trek.delivery;
+            (senses[SPEED], senses[HEALTH], senses[CRATES]) = (speed, 1.0 - delivery.damage, delivery.crates as f32);
             return;
         } else if self.scene().is_standing(who) {
             self.trek[who].orders = Orders::default();
@@ -122,7 +127,7 @@ impl Host for Play<'_> {
         let metres_to = |kind| scene.nearest_item(kind, point).map_or(FAR, |(_, metres)| metres);
         senses.copy_from_slice(&[
             who as f32,
-            senses[1],
+            speed,
             hunter.health,
             (time - hunter.hurt_at_s).min(FAR),
             f32::from(hunter.stance == Stance::Down),

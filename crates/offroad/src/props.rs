@@ -112,19 +112,29 @@ impl Prop {
         is_under.then(|| (top, self.slab.along.times(0.5 * rise / half[0])))
     }
 
-    /// What the mesh knows of it. Growth is told in steps, since each change makes every path be checked.
-    fn fixture(&self) -> Option<Fixture> {
+    /// What it is to those who find their way round it, or over it.
+    pub fn fixture(&self) -> Fixture {
         let (ends, footprint) = (self.ends(), footprint(&self.slab));
-        Some(match self.kind {
+        match self.kind {
             PropKind::Barrier | PropKind::Barrel | PropKind::Parked => Fixture::Obstacle { footprint, on: None },
-            PropKind::Pillar if self.height < 0.5 => return None,
-            PropKind::Pillar => Fixture::Structure { footprint, height: self.height.floor().max(0.5) },
+            PropKind::Pillar => Fixture::Structure { footprint, height: self.height },
             PropKind::Bridge => {
-                let built = (4.0 * self.built()).floor() / 4.0;
-                Fixture::Bridge { from: flat(ends[0]), to: flat(ends[1]), width: footprint.width, built }
+                Fixture::Bridge { from: flat(ends[0]), to: flat(ends[1]), width: footprint.width, built: self.built() }
             }
             PropKind::Ladder => Fixture::Ladder { ends },
-        })
+        }
+    }
+
+    /// What the mesh knows of it. Growth is told in steps, since each change makes every path be checked.
+    fn published(&self) -> Option<Fixture> {
+        let mut fixture = self.fixture();
+        match &mut fixture {
+            Fixture::Structure { height, .. } if *height < 0.5 => return None,
+            Fixture::Structure { height, .. } => *height = height.floor().max(0.5),
+            Fixture::Bridge { built, .. } => *built = (4.0 * *built).floor() / 4.0,
+            _ => {}
+        }
+        Some(fixture)
     }
 }
 
@@ -165,7 +175,7 @@ impl Play<'_> {
     }
 
     pub(crate) fn publish_prop(&mut self, index: usize) {
-        self.publish(index, self.trek.props[index].fixture());
+        self.publish(index, self.trek.props[index].published());
     }
 
     /// Makes a truck an obstacle where it stands, or takes that back.

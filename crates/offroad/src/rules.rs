@@ -22,11 +22,11 @@ pub enum Mission {
 #[derive(Clone, Debug, Serialize)]
 pub struct Rules {
     pub mission: Mission,
-    /// The least and the most that the cheapest way to the depot costs, in metres of easy ground.
+    /// The least and the most that the cheapest way to the depot costs, in metres of easy ground, 40 to 3,000.
     pub trip_m: [f32; 2],
-    /// How many the courier sets out with.
+    /// How many the courier sets out with, 1 to 16.
     pub crates: u32,
-    /// `None` is ample time to arrive, or five minutes for a skirmish.
+    /// From 0.01 s to a day. `None` is ample time to arrive, or five minutes for a skirmish.
     pub max_episode_s: Option<f64>,
     /// The mishaps that end an episode, besides losing the cargo or the car.
     pub end_on: Vec<Ending>,

@@ -128,7 +128,7 @@ impl Scenario {
         let (start, mut circles) = (society.start(0), Vec::new());
         for ((who, seat), part) in (1..).zip(&seats).zip(&mut parts) {
             let is_alone = !seat.mind.has_messages() || seat.mind.faction().is_none();
-            let circle = (is_alone.then_some(who), part.side, society.faction_of(&start, who));
+            let circle = (is_alone.then_some(who), part.side, society.group_of(&start, who));
             part.news = place_in(&mut circles, |&known| known == circle, || circle);
         }
         let news = circles.len();

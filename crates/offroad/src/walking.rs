@@ -23,12 +23,14 @@ const STEP: f32 = 0.6;
 pub(crate) const RUNNING: f32 = 3.5;
 const OVERLOOKED: f64 = 0.3;
 /// Water sweeps it off its feet from this depth, once the depth times the current is over this many m²/s.
-const TORRENT: (f32, f32) = (0.7, 1.2);
+const TORRENT_DEPTH: f32 = 0.7;
+const TORRENT_FLOW: f32 = 1.2;
 /// Once up again it keeps its feet for this many seconds, unless the water is deeper than this many metres.
 pub(crate) const BRACED_S: f32 = 6.0;
 const OUT_OF_DEPTH: f32 = 1.5;
 /// It cannot stand on ground that is steeper than this, and slides down at so many m/s.
-const SHEER: (f32, f32) = (1.25, 5.0);
+const SHEER: f32 = 1.25;
+const SLIDING_SPEED: f32 = 5.0;
 /// A drop of over this many metres knocks it down, and one of this many more would kill it.
 const FALLS: [f32; 2] = [2.5, 25.0];
 /// The courier's car knocks it down from this many m/s, and would kill it at this many more.
@@ -134,7 +136,7 @@ impl Play<'_> {
         let is_stone = surface.material == Material::Stone;
         let gradient = if is_stone { self.terrain.gradient(self.trek[who].pose.point()) } else { surface.gradient };
         let on = &self.scenario.rules.abilities;
-        if on.currents && surface.depth > TORRENT.0 && surface.depth * surface.current.norm() > TORRENT.1 {
+        if on.currents && surface.depth > TORRENT_DEPTH && surface.depth * surface.current.norm() > TORRENT_FLOW {
             if self.trek[who].down_s == -BRACED_S || surface.depth > OUT_OF_DEPTH {
                 self.knock_down(who, DOWN_S[1]);
             }
@@ -143,7 +145,7 @@ impl Play<'_> {
                 return surface.current.plus(gradient.unit());
             }
         }
-        if gradient.dot(gradient) > SHEER.0 * SHEER.0 { gradient.unit().times(-SHEER.1) } else { [0.0; 2] }
+        if gradient.dot(gradient) > SHEER * SHEER { gradient.unit().times(-SLIDING_SPEED) } else { [0.0; 2] }
     }
 
     /// A point, moved out of the rocks, props, vehicles and mates that it is in.
@@ -183,11 +185,11 @@ impl Play<'_> {
         let (from, size) = (self.trek[who].pose.spot, self.terrain.size());
         let to = [0, 1].map(|axis| to[axis].min(size[axis] - EDGE).max(EDGE));
         let (floor, length) = (self.scene().floor(raised(to, from[2])), flat(from).distance(to));
-        let to = if floor - from[2] > (SHEER.0 * length).max(KERB) { from } else { raised(to, floor) };
+        let to = if floor - from[2] > (SHEER * length).max(KERB) { from } else { raised(to, floor) };
         let (drop, hunter) = (from[2] - to[2], &mut self.trek[who]);
         hunter.pose.velocity = flat(to).minus(flat(from)).times(1.0 / seconds.max(BEAT_S));
         hunter.pose.spot = to;
-        if drop > SHEER.0 * length.max(0.1) {
+        if drop > SHEER * length.max(0.1) {
             hunter.dropped_m += drop;
         } else if let fall = std::mem::take(&mut hunter.dropped_m) - FALLS[0]
             && fall > 0.0

@@ -28,6 +28,7 @@ pub struct Setup {
     pub observation: Vec<String>,
     /// Whether an action has a third entry, above 0 of which the throttle drives backwards.
     pub reverse: bool,
+    /// Seconds from one action to the next.
     pub step_s: f64,
     /// Whether to keep a trace of the minds.
     pub trace: bool,

@@ -116,16 +116,16 @@ pub struct Lot {
 #[derive(Clone, Debug, Default)]
 pub struct Sketch {
     pub name: String,
-    pub(crate) side: Side,
+    pub side: Side,
     pub nodes: Vec<Point>,
     pub ways: Vec<(Vec<NodeId>, Way)>,
-    pub(crate) signs: Vec<Sign>,
-    pub(crate) restrictions: Vec<Restriction>,
-    pub(crate) crossings: Vec<Point>,
-    pub(crate) lots: Vec<Lot>,
-    pub(crate) stations: Vec<(Service, Point)>,
-    pub(crate) buildings: Vec<Building>,
-    pub(crate) areas: Vec<Area>,
+    pub signs: Vec<Sign>,
+    pub restrictions: Vec<Restriction>,
+    pub crossings: Vec<Point>,
+    pub lots: Vec<Lot>,
+    pub stations: Vec<(Service, Point)>,
+    pub buildings: Vec<Building>,
+    pub areas: Vec<Area>,
     /// Whether to make up parking for the roads that have none, and the kinds of station that are missing.
     pub is_furnished: bool,
     pub warnings: Vec<String>,
@@ -174,7 +174,6 @@ impl Sketch {
     pub fn control_from(&mut self, from: NodeId, node: NodeId, control: Control) {
         self.signs.push(Sign { node, from: Some(from), control });
     }
-
 
     /// A pedestrian crossing over the nearest street.
     pub fn crossing(&mut self, near: Point) {

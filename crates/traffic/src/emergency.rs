@@ -27,7 +27,8 @@ const ATTENDANCE: u32 = steps(20.0);
 /// A vehicle that stops within this many metres of the scene has arrived.
 const ON_SCENE: f32 = 25.0;
 /// A crew that is held up for this long within so many metres goes the rest of the way on foot.
-const ON_FOOT: (u32, f32) = (steps(30.0), 120.0);
+const ON_FOOT_WAIT: u32 = steps(30.0);
+const ON_FOOT_M: f32 = 120.0;
 /// A U-turn is worth this many metres.
 const U_TURN: f32 = 40.0;
 /// Metres ahead that a siren is heard.
@@ -256,7 +257,7 @@ impl Round<'_> {
         let (car, until) = (&mut self.traffic.cars[index], self.traffic.now + ATTENDANCE);
         let distance = car.rail(self.rules).point().distance(flat(call.position));
         let is_there = distance < ON_SCENE || matches!(car.halt, Halt::Scene { at } if car.s > at - 1.0);
-        if car.wait == 0 || car.is_granted || !(is_there || (car.wait > ON_FOOT.0 && distance < ON_FOOT.1)) {
+        if car.wait == 0 || car.is_granted || !(is_there || (car.wait > ON_FOOT_WAIT && distance < ON_FOOT_M)) {
             return false;
         }
         car.halt = Halt::Attend { until };

@@ -55,8 +55,7 @@ impl Loops {
     ) -> Option<Vec<LaneId>> {
         let (mut seen, mut open) = (vec![start], VecDeque::from([(start, Vec::new())]));
         while let Some((lane, so_far)) = open.pop_front() {
-            for &link in
-                streets[lane].next.iter().filter(|&&link| !is_barred[link.index()] && network.is_usable(link))
+            for &link in streets[lane].next.iter().filter(|&&link| !is_barred[link.index()] && network.is_usable(link))
             {
                 let (to, circuit) = (network.link(link).to, [&so_far[..], &[link]].concat());
                 if to == start {

@@ -33,9 +33,14 @@ struct Label {
 }
 
 impl Router {
-
     /// The cheapest roads from `from` to `to`, both included. A road whose cost is infinite is never entered.
-    pub fn route(&mut self, streets: &Streets, from: RoadId, to: RoadId, cost: impl Fn(RoadId) -> f32) -> Option<Vec<RoadId>> {
+    pub fn route(
+        &mut self,
+        streets: &Streets,
+        from: RoadId,
+        to: RoadId,
+        cost: impl Fn(RoadId) -> f32,
+    ) -> Option<Vec<RoadId>> {
         let mut roads = vec![to];
         if from != to {
             self.find(streets, from, to, |_, _, road| cost(road), 0.0)?;

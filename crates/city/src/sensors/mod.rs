@@ -237,7 +237,7 @@ impl Eyes<'_> {
         out[6..9].copy_from_slice(&[is_police, is_fugitive, is_seen].map(f32::from));
         out[9..].copy_from_slice(&[
             scene.wanted() as f32 / 5.0,
-            (hunt.held_s / crate::hunt::HELD_S).min(1.0),
+            scene.held(),
             hunt.damage,
             scene.position(self.seat) as f32 / 4.0,
         ]);

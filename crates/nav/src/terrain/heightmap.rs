@@ -18,8 +18,9 @@ const MAX_FILE_BYTES: u64 = 128 * files::MB;
 pub struct Heightmap {
     /// Metres between pixels, 0.1 to 1,000.
     pub spacing: f32,
-    /// The heights of black and of white in a grey picture, in metres. Terrain-RGB has its own.
+    /// The height of black in a grey picture, in metres. Terrain-RGB has its own.
     pub black: f32,
+    /// Likewise of white.
     pub white: f32,
     /// The height up to which still water stands, in metres.
     pub water_level: Option<f32>,
@@ -39,12 +40,14 @@ impl Default for Heightmap {
 
 impl Terrain {
     /// Reads a grey or Terrain-RGB PNG of at most 128 MB and 4,097 pixels each way. North is at its top.
+    #[doc(hidden)]
     pub fn load(path: impl AsRef<Path>, heightmap: &Heightmap) -> Result<Self> {
         let path = path.as_ref();
         Self::from_png(&files::read(path, MAX_FILE_BYTES)?, heightmap).within(path.display())
     }
 
     /// Reads the bytes of a grey or Terrain-RGB PNG.
+    #[doc(hidden)]
     pub fn from_png(bytes: &[u8], heightmap: &Heightmap) -> Result<Self> {
         let Heightmap { spacing, black, white, water_level, seed, rocks, grass } = *heightmap;
         for (key, height) in [("black", black), ("white", white), ("water_level", water_level.unwrap_or(0.0))] {

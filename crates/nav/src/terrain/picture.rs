@@ -22,6 +22,7 @@ fn tint(from: Colour, to: Colour, share: f32) -> Colour {
 
 impl Terrain {
     /// A PNG with north up, whose longer side has 16 to 8,192 `pixels`. Each trail is drawn on it as a line.
+    #[doc(hidden)]
     pub fn picture(&self, pixels: usize, trails: &[Vec<Point>]) -> Result<Vec<u8>> {
         check_range("pixels", pixels, 16..=8192)?;
         let size = self.size();

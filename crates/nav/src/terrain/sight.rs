@@ -8,6 +8,7 @@ const STRIDE: f32 = 4.0;
 
 impl Terrain {
     /// Whether the ground or a rock stands between two spots.
+    #[doc(hidden)]
     pub fn hides(&self, from: Spot, to: Spot) -> bool {
         let (start, end) = (flat(from), flat(to));
         let (length, level) = (start.distance(end), |share: f32| from[2] + share * (to[2] - from[2]));

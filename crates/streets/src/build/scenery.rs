@@ -9,7 +9,8 @@ use crate::sketch::Sketch;
 const SHORTCUT_WIDTH: f32 = 5.0;
 const LONGEST_SHORTCUT: f32 = 600.0;
 /// A wall is moved back by this much at a time, and at most so many times.
-const SETBACK: (f32, usize) = (0.4, 14);
+const SETBACK_M: f32 = 0.4;
+const MOST_SETBACKS: usize = 14;
 /// The most corners that a building may have, once those that hardly show are gone.
 const MOST_CORNERS: usize = 400;
 
@@ -62,7 +63,7 @@ fn fitted(building: &Building, paving: &Boxes<([Point; 2], f32)>) -> Option<Buil
     if drawn < 0.0 {
         outline.reverse();
     }
-    for _ in 0..=SETBACK.1 {
+    for _ in 0..=MOST_SETBACKS {
         if !(3..=MOST_CORNERS).contains(&outline.len()) || area(&outline) < (0.3 * drawn.abs()).max(4.0) {
             return None;
         }
@@ -85,7 +86,7 @@ fn fitted(building: &Building, paving: &Boxes<([Point; 2], f32)>) -> Option<Buil
             return (!is_over_street && is_simple(&outline)).then_some(Building { outline, height: building.height });
         }
         let moved =
-            |(corner, push): (&Point, Point)| corner.plus(push.unit().times(SETBACK.0 * (2.0 * push.norm()).min(1.0)));
+            |(corner, push): (&Point, Point)| corner.plus(push.unit().times(SETBACK_M * (2.0 * push.norm()).min(1.0)));
         outline = simplified(&outline.iter().zip(pushes).map(moved).collect::<Vec<_>>());
     }
     None

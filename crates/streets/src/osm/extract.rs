@@ -113,7 +113,7 @@ impl Extract {
     }
 
     /// The plane that touches the globe in the middle of the roads.
-    pub fn atlas(&self) -> Result<Atlas<'_>> {
+    pub fn projection(&self) -> Result<Projection<'_>> {
         let members = self.relations.values().flat_map(|relation| &relation.0);
         let nodes: usize = members.filter_map(|member| self.ways.get(&member.1)).map(|way| way.0.len()).sum();
         ensure!(nodes <= MOST_ITEMS, "the file's relations run through over {MOST_ITEMS} nodes; cut out a part");
@@ -124,16 +124,16 @@ impl Extract {
         let median = places.len() / 2;
         let origin =
             [0, 1].map(|axis| places.select_nth_unstable_by(median, |a, b| a[axis].total_cmp(&b[axis])).1[axis]);
-        Ok(Atlas { places: &self.places, origin })
+        Ok(Projection { places: &self.places, origin })
     }
 }
 
-pub struct Atlas<'a> {
+pub struct Projection<'a> {
     places: &'a BTreeMap<i64, [f64; 2]>,
     origin: [f64; 2],
 }
 
-impl Atlas<'_> {
+impl Projection<'_> {
     pub fn has(&self, node: i64) -> bool {
         self.places.contains_key(&node)
     }

@@ -37,9 +37,9 @@ impl Sketch {
             name.rsplit_once('.').filter(|(_, last)| last.eq_ignore_ascii_case(ending)).map_or(name, |(stem, _)| stem)
         });
         let mut sketch = Self { name: name.into(), is_furnished: true, ..Self::new(side) };
-        let atlas = extract.atlas().within(path.display())?;
-        network::add(&mut sketch, &extract, &atlas);
-        places::add(&mut sketch, &extract, &atlas);
+        let projection = extract.projection().within(path.display())?;
+        network::add(&mut sketch, &extract, &projection);
+        places::add(&mut sketch, &extract, &projection);
         Ok(sketch)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::extract::{Atlas, Extract, Role};
+use super::extract::{Extract, Projection, Role};
 use super::meaning;
 use crate::sketch::{FURTHEST, NodeId, Restriction, Sketch};
 
@@ -12,15 +12,15 @@ const MOST_MEMBERS: usize = 16;
 /// The sketch's node for each of the file's.
 type Numbers = BTreeMap<i64, NodeId>;
 
-pub fn add(sketch: &mut Sketch, extract: &Extract, atlas: &Atlas) {
+pub fn add(sketch: &mut Sketch, extract: &Extract, projection: &Projection) {
     let (mut numbers, mut roads) = (Numbers::new(), BTreeMap::new());
     let (mut incomplete, mut distant) = (0, 0);
     for (&id, (nodes, tags)) in &extract.ways {
         let Some(way) = meaning::way(tags) else { continue };
         roads.insert(id, &nodes[..]);
-        incomplete += usize::from(nodes.iter().any(|&node| !atlas.has(node)));
-        distant += usize::from(nodes.iter().any(|&node| atlas.has(node) && atlas.point(node).is_none()));
-        for run in runs(sketch, &mut numbers, nodes, extract, atlas).iter().filter(|run| run.len() > 1) {
+        incomplete += usize::from(nodes.iter().any(|&node| !projection.has(node)));
+        distant += usize::from(nodes.iter().any(|&node| projection.has(node) && projection.point(node).is_none()));
+        for run in runs(sketch, &mut numbers, nodes, extract, projection).iter().filter(|run| run.len() > 1) {
             sketch.way(run, way.clone());
         }
     }
@@ -48,11 +48,11 @@ fn runs(
     numbers: &mut Numbers,
     nodes: &[i64],
     extract: &Extract,
-    atlas: &Atlas,
+    projection: &Projection,
 ) -> Vec<Vec<NodeId>> {
     let (mut runs, mut run) = (Vec::new(), Vec::new());
     for &id in nodes {
-        match atlas.point(id) {
+        match projection.point(id) {
             None => runs.push(std::mem::take(&mut run)),
             Some(point) if extract.nodes.get(&id).is_some_and(meaning::is_barrier) => {
                 run.push(sketch.node(point));

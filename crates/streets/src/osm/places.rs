@@ -1,6 +1,6 @@
 //! An extract's buildings, open areas, parking and stations.
 
-use super::extract::{Atlas, Extract, Role, Tags};
+use super::extract::{Extract, Projection, Role, Tags};
 use super::meaning;
 use crate::plane::{Bounds, Point};
 use crate::sketch::{Lot, Sketch};
@@ -10,29 +10,29 @@ const LARGEST_OUTLINE: [usize; 2] = [4000, 100];
 /// The price of a stay where `fee=yes`.
 const FEE: f32 = 2.0;
 
-pub fn add(sketch: &mut Sketch, extract: &Extract, atlas: &Atlas) {
+pub fn add(sketch: &mut Sketch, extract: &Extract, projection: &Projection) {
     for (&id, tags) in &extract.nodes {
-        atlas.point(id).into_iter().for_each(|point| add_amenity(sketch, tags, point));
+        projection.point(id).into_iter().for_each(|point| add_amenity(sketch, tags, point));
     }
     for (nodes, tags) in extract.ways.values().filter(|way| meaning::is_place(&way.1)) {
-        add_outline(sketch, tags, nodes, atlas);
+        add_outline(sketch, tags, nodes, projection);
     }
     for (members, tags) in extract.relations.values() {
         if tags.get("type") == "multipolygon" {
             let outers = members.iter().filter(|member| member.0 == Role::Outer).take(LARGEST_OUTLINE[1]);
             let ways = outers.filter_map(|member| extract.ways.get(&member.1)).filter(|way| !meaning::is_place(&way.1));
             let rings = joined(ways.map(|way| &way.0[..]).collect());
-            rings.iter().for_each(|ring| add_outline(sketch, tags, ring, atlas));
+            rings.iter().for_each(|ring| add_outline(sketch, tags, ring, projection));
         }
     }
 }
 
 /// An outline that lacks some nodes, as at the edge of an extract, is closed across the gap.
-fn add_outline(sketch: &mut Sketch, tags: &Tags, nodes: &[i64], atlas: &Atlas) {
+fn add_outline(sketch: &mut Sketch, tags: &Tags, nodes: &[i64], projection: &Projection) {
     if !(4..=LARGEST_OUTLINE[0]).contains(&nodes.len()) || nodes.first() != nodes.last() {
         return;
     }
-    let outline: Vec<Point> = nodes[1..].iter().filter_map(|&node| atlas.point(node)).collect();
+    let outline: Vec<Point> = nodes[1..].iter().filter_map(|&node| projection.point(node)).collect();
     if outline.len() < 3 {
         return;
     }
