@@ -99,6 +99,19 @@ numpy.save(pathlib.Path(sys.argv[1], "future"), rollout(envs, 200, seed=None))
     np.testing.assert_array_equal(np.load(tmp_path / "future.npy"), rollout(envs, 200, seed=None))
 
 
+@pytest.mark.parametrize(("key", "name"), [("car", "van.toml"), ("opponents", "idle.toml"), ("fugitive", "idle.toml")])
+def test_a_snapshot_finds_its_files_from_another_folder(key, name, tmp_path, monkeypatch):
+    (tmp_path / "van.toml").write_text('base = "road"\nmass = 2000')
+    (tmp_path / "idle.toml").write_text('include = ["mind:police"]')
+    (tmp_path / "lawful").write_text("not a driver")
+    monkeypatch.chdir(tmp_path)
+    taken = begun(PURSUIT, city="grid:3x3", **EMPTY, **{"opponents": "lawful", key: name})
+    monkeypatch.chdir(tmp_path.parent)
+    other = begun(PURSUIT, city="grid:3x3")
+    other.restore(taken.snapshot())
+    np.testing.assert_array_equal(rollout(other, 20, seed=None), rollout(taken, 20, seed=None))
+
+
 def test_a_city_and_a_circuit_refuse_each_others_snapshots():
     city, circuit = begun(), begun("hairpin/TimeTrial-v0")
     before = city.snapshot()
@@ -162,6 +175,7 @@ def test_several_agents_share_a_chase():
         ({"track": "larkhill"}, "`track` is for circuits"),
         ({"mission": "flee", "num_cars": 1}, "at least 2"),
         ({"trip_m": [500, 100]}, "least, most"),
+        ({"trip_m": 500}, r"`trip_m`: expected two numbers, \[least, most\], not 500"),
         ({"num_cars": 2, "opponents": "line"}, "city driver"),
         ({"num_cars": 2, "opponents": "mind:racer"}, "a mind for races"),
         ({"num_cars": 2, "opponents": "racer-gt3"}, "not for a city"),

@@ -309,6 +309,7 @@ def test_a_skirmish_that_runs_out_of_time_is_a_draw(tmp_path):
         ({"terrain": "fuji"}, "unknown terrain"),
         ({"terrain": []}, "number of terrains"),
         ({"terrain": "generated:1:size=128"}, "lower `trip_m`"),
+        ({"trip_m": [100, 200, 300]}, r"`trip_m`: expected two numbers, \[least, most\]"),
         ({"hunter": 3}, "did you mean `hunters`"),
         ({"hunters": 10**9}, "`hunters` must be from 0 to 2000"),
         ({"opponents": "thief"}, "mind:thief"),

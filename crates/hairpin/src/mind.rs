@@ -1,4 +1,4 @@
-//! Minds as users hold them: with leaves of their own, to seat in a race or to try out alone.
+//! Minds as users hold them, with leaves of their own.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,10 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hairpin_base::random::digest;
-use hairpin_base::settings::{from_toml, unknown};
+use hairpin_base::settings::from_toml;
 use hairpin_base::{Context, Result, ensure, invalid};
-use hairpin_mind::{Call, Datum, Host, Society, Source, State, Status, Trace, Vocabulary};
-use hairpin_replay::Thought;
+use hairpin_mind::{Call, Source, Status, Vocabulary};
 use serde_json::{Map, Value, json};
 
 use crate::names;
@@ -45,19 +44,6 @@ pub struct Mind {
     /// The changes to the file's settings.
     settings: Map<String, Value>,
     pub(crate) leaves: Leaves,
-}
-
-/// One mind on its own, with you for its world: you set what it senses, and each verb runs until it is halted.
-pub struct Rehearsal {
-    mind: Mind,
-    society: Society,
-    state: State,
-    stage: Stage,
-    thinks: u32,
-}
-
-struct Stage {
-    senses: Vec<f32>,
 }
 
 impl Leaves {
@@ -203,62 +189,10 @@ impl Mind {
         let path = self.sources().next().map_or("", |(path, _)| path).trim_start_matches(names::BUILT_IN_MIND);
         Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
     }
-
-    /// Starts it on its own, with every sense at 0.
-    pub fn rehearse(&self, seed: u64) -> Result<Rehearsal> {
-        let (society, senses) = (Society::new(vec![Some(Arc::clone(&self.core))])?, self.leaves.senses().len());
-        let (state, stage) = (society.start(seed), Stage { senses: vec![0.0; senses] });
-        Ok(Rehearsal { mind: self.clone(), society, state, stage, thinks: 0 })
-    }
 }
 
 impl fmt::Debug for Mind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "Mind({}, thinks every {} s)", self.title(), self.core.period())
-    }
-}
-
-impl Rehearsal {
-    /// Sets a sense, which then keeps its value.
-    pub fn sense(&mut self, name: &str, value: f32) -> Result<()> {
-        let senses = self.mind.leaves.vocabulary.senses();
-        let index = senses.iter().position(|sense| sense == name);
-        let index = index.ok_or_else(|| unknown("sense", name, senses.iter().map(String::as_str)))?;
-        ensure!(value.is_finite(), "`{name}` must be a finite number, not {value}");
-        self.stage.senses[index] = value;
-        Ok(())
-    }
-
-    /// Thinks once, a period after the last time, and says what changed and why.
-    pub fn think(&mut self) -> Result<Vec<Thought>> {
-        let (time, mut trace) = (self.thinks as f32 * self.mind.core.period(), Trace::new());
-        self.thinks += 1;
-        self.society.think(&mut self.state, time, &mut self.stage, Some(&mut trace))?;
-        Ok(trace.into_iter().map(|it| Thought::new(it.time, it.agent, it.kind.to_string(), it.text, it.why)).collect())
-    }
-
-    /// What its main tree said at the last think, if it has one.
-    pub fn status(&self) -> Option<Status> {
-        self.society.status(&self.state, 0)
-    }
-
-    /// What is running just now, as an outline: each line's depth and text.
-    pub fn running(&self) -> Vec<(usize, String)> {
-        self.society.explain(&self.state, 0)
-    }
-
-    /// The names and values of its blackboard's entries.
-    pub fn blackboard(&self) -> impl Iterator<Item = (&str, Datum<'_>)> {
-        self.society.entries(&self.state, 0)
-    }
-}
-
-impl Host for Stage {
-    fn sense(&mut self, _: usize, senses: &mut [f32]) {
-        senses.copy_from_slice(&self.senses);
-    }
-
-    fn act(&mut self, _: usize, _: &mut Call) -> Status {
-        Status::Running
     }
 }

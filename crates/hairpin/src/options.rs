@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::Mind;
-use crate::city::Atlas;
+use crate::city::KnownCities;
 use crate::workshop::Workshop;
 
 /// How many objects an environment keeps after its settings have stopped naming them.
@@ -47,7 +47,7 @@ pub struct Supplied {
     /// Courses and lines that need not be made again.
     pub workshop: Workshop,
     /// Likewise the maps of cities.
-    pub atlas: Atlas,
+    pub cities: KnownCities,
 }
 
 impl Options {
@@ -138,7 +138,7 @@ impl Options {
 impl Supplied {
     /// These objects, with no map that was read before, since its file may have changed.
     pub fn without_maps(&self) -> Self {
-        Self { atlas: Atlas::default(), ..self.clone() }
+        Self { cities: KnownCities::default(), ..self.clone() }
     }
 
     /// Adds `newer` objects. Old ones stay, for the snapshots that name them, until there are too many; then only

@@ -14,4 +14,4 @@ pub use evaluate::{city_evaluation, evaluate_city};
 pub(crate) use film::{CityFilm, TrafficFilm};
 pub use report::{CityEpisode, CityReport};
 pub(crate) use settings::CitySettings;
-pub(crate) use surveyor::Atlas;
+pub(crate) use surveyor::KnownCities;

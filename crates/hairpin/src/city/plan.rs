@@ -1,10 +1,9 @@
 //! The city as one of the worlds on a map.
 
 use hairpin_base::{Result, ensure};
-use hairpin_city::{Cities, City, ExtraAction, Mission, Placement, Scenario, Start};
-use hairpin_env::{Interface, Reset};
+use hairpin_city::{Cities, City, Mission, Placement, Scenario, Start};
+use hairpin_env::Reset;
 use hairpin_replay::Thought;
-use hairpin_vehicle::TICKS_PER_SECOND;
 
 use super::{CitySettings, CityStart};
 use crate::Options;
@@ -21,19 +20,9 @@ impl Plan for CitySettings {
     type Start = CityStart;
 
     const REALM: Realm = Realm::City;
-    const FIXED: &[&str] = &["agents", "observation", "extra_actions", "step_s", "autoreset_mode", "trace", "threads"];
 
     fn given(options: &Options) -> Result<Self> {
         Self::read(options, Mission::Errand)
-    }
-
-    fn fitting(self, interface: &Interface) -> Result<Self> {
-        Ok(Self {
-            observation: interface.observation.iter().map(|part| part.feature.clone()).collect(),
-            extra_actions: ExtraAction::among(&interface.actions)?,
-            step_s: f64::from(interface.step_ticks) / f64::from(TICKS_PER_SECOND),
-            ..self
-        })
     }
 
     fn running(&self) -> Running {
@@ -50,8 +39,8 @@ impl Plan for CitySettings {
     }
 
     fn survey(&self, supplied: &mut Supplied, player: Option<&str>) -> Result<Scenario> {
-        let mut atlas = std::mem::take(&mut supplied.atlas);
-        atlas.survey(self, supplied, player).inspect(|_| supplied.atlas = atlas)
+        let mut cities = std::mem::take(&mut supplied.cities);
+        cities.survey(self, supplied, player).inspect(|_| supplied.cities = cities)
     }
 
     fn world(&self, scenario: Scenario, worlds: usize) -> Result<City> {

@@ -1,10 +1,7 @@
 //! How a driver did in a city.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::path::Path;
 
-use hairpin_base::Result;
 use hairpin_city::{CityInfo, Mission};
 use hairpin_env::Ending;
 use hairpin_replay::Replay;
@@ -12,7 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::CitySettings;
-use crate::worlds::{Rates, Sheet, Trip, endings};
+use crate::worlds::{Sheet, Statistics, Trip, shown_as_sheet};
 
 /// One episode of an evaluation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,37 +97,26 @@ impl CityEpisode {
 
 impl CityReport {
     pub(super) fn new(driver: &str, settings: &CitySettings, seed: u64, rows: Vec<CityEpisode>) -> Self {
-        let (count, mut rates) = (rows.len() as f64, Rates::of(&rows));
-        let sum = |part: fn(&CityEpisode) -> f32| rows.iter().map(|row| f64::from(part(row))).sum::<f64>();
+        let mut all = Statistics::of(&rows);
         Self {
             version: env!("CARGO_PKG_VERSION"),
             driver: driver.into(),
             episodes: rows.len(),
-            goal_rate: rates.rate("goal_rate", |row| row.goal),
-            safe_goal_rate: rates.rate("safe_goal_rate", |row| row.goal && row.at_fault_contacts == 0),
-            crash_rate: rates.rate("crash_rate", |row| row.contacts > 0),
-            at_fault_crash_rate: rates.rate("at_fault_crash_rate", |row| row.at_fault_contacts > 0),
-            catch_rate: rates.rate("catch_rate", |row| row.ending == Ending::Caught),
-            intervals: rates.intervals,
-            offences_per_km: 1e3 * sum(|row| row.offences as f32) / sum(|row| row.driven_m).max(1.0),
-            mean_speed: sum(|row| row.driven_m) / sum(|row| row.time_s),
-            mean_time_s: sum(|row| row.time_s) / count,
-            endings: endings(rows.iter().map(|row| row.ending)),
+            goal_rate: all.rate("goal_rate", |row| row.goal),
+            safe_goal_rate: all.rate("safe_goal_rate", |row| row.goal && row.at_fault_contacts == 0),
+            crash_rate: all.rate("crash_rate", |row| row.contacts > 0),
+            at_fault_crash_rate: all.rate("at_fault_crash_rate", |row| row.at_fault_contacts > 0),
+            catch_rate: all.rate("catch_rate", |row| row.ending == Ending::Caught),
+            offences_per_km: 1e3 * all.sum(|row| row.offences as f32) / all.sum(|row| row.driven_m).max(1.0),
+            mean_speed: all.sum(|row| row.driven_m) / all.sum(|row| row.time_s),
+            mean_time_s: all.mean(|row| row.time_s),
+            endings: all.endings(|row| row.ending),
+            intervals: all.intervals,
             seed,
             settings: settings.resolved(),
             rows,
             replay: None,
         }
-    }
-
-    /// Writes every figure and row to a `.json` file, the rows to a `.csv` file, or a page to an `.html` file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.sheet().save(path.as_ref())
-    }
-
-    /// One page with the figures and the replay, which needs nothing else.
-    pub fn to_html(&self) -> Result<String> {
-        self.sheet().to_html()
     }
 
     #[doc(hidden)]
@@ -152,8 +138,4 @@ impl CityReport {
     }
 }
 
-impl fmt::Display for CityReport {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.sheet().fmt(out)
-    }
-}
+shown_as_sheet!(CityReport);

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use crate::Options;
 use crate::settings::{one_or_many, or_none, place_names};
-use crate::worlds::{Realm, tidy};
+use crate::worlds::{Realm, least_and_most, tidy};
 
-/// Every option of a city's environment.
+/// Every option of a city's environment. The traffic's are spelt out, since errors within serde's `flatten` name no key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CitySettings {
@@ -25,6 +25,7 @@ pub struct CitySettings {
     #[serde(deserialize_with = "one_or_many")]
     pub opponents: Vec<String>,
     pub fugitive: String,
+    #[serde(deserialize_with = "least_and_most")]
     pub trip_m: [f32; 2],
     pub checkpoints: u32,
     pub wanted: u32,
@@ -67,19 +68,7 @@ impl CitySettings {
 
     fn of(mission: Mission) -> Self {
         let Rules { trip_m, checkpoints, wanted, max_episode_s, end_on, on_crash, reward, .. } = Rules::of(mission);
-        let hairpin_traffic::Settings {
-            density,
-            vehicles,
-            pedestrians,
-            animals,
-            accidents,
-            light,
-            weather,
-            models,
-            looped,
-            swerve,
-            ..
-        } = Default::default();
+        let traffic = hairpin_traffic::Settings::default();
         Self {
             city: vec!["generated:1".into()],
             left_hand: false,
@@ -92,17 +81,17 @@ impl CitySettings {
             trip_m,
             checkpoints,
             wanted,
-            density,
-            vehicles,
-            pedestrians,
-            animals,
-            accidents,
-            light,
-            weather,
+            density: traffic.density,
+            vehicles: traffic.vehicles,
+            pedestrians: traffic.pedestrians,
+            animals: traffic.animals,
+            accidents: traffic.accidents,
+            light: traffic.light,
+            weather: traffic.weather,
             bubble_m: Some(200.0),
-            models,
-            looped,
-            swerve,
+            models: traffic.models,
+            looped: traffic.looped,
+            swerve: traffic.swerve,
             max_episode_s,
             end_on,
             on_crash,
@@ -152,34 +141,19 @@ impl CitySettings {
     }
 
     pub fn traffic(&self) -> hairpin_traffic::Settings {
-        let Self {
-            density,
-            vehicles,
-            pedestrians,
-            animals,
-            accidents,
-            light,
-            weather,
-            bubble_m,
-            models,
-            looped,
-            swerve,
-            ..
-        } = *self;
-        let behaviours = Default::default();
         hairpin_traffic::Settings {
-            density,
-            vehicles,
-            pedestrians,
-            animals,
-            accidents,
-            light,
-            weather,
-            bubble_m,
-            models,
-            looped,
-            swerve,
-            behaviours,
+            density: self.density,
+            vehicles: self.vehicles,
+            pedestrians: self.pedestrians,
+            animals: self.animals,
+            accidents: self.accidents,
+            light: self.light,
+            weather: self.weather,
+            bubble_m: self.bubble_m,
+            models: self.models,
+            looped: self.looped,
+            swerve: self.swerve,
+            behaviours: Default::default(),
         }
     }
 

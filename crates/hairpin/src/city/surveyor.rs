@@ -14,23 +14,19 @@ use serde_json::json;
 use super::CitySettings;
 use crate::names;
 use crate::options::Supplied;
-
-const MAX_MAPS: usize = 256;
+use crate::worlds::{MAX_MAPS, Plan};
 
 /// The maps that were last used, which need not be read again. Each goes by its name and whether it is left-handed.
 #[derive(Clone, Default)]
-pub struct Atlas(BTreeMap<(String, bool), Arc<Streets>>);
+pub struct KnownCities(BTreeMap<(String, bool), Arc<Streets>>);
 
-impl Atlas {
+impl KnownCities {
     /// The agents' seats are the `player`'s, if there is one.
     pub fn survey(&mut self, settings: &CitySettings, supplied: &Supplied, player: Option<&str>) -> Result<Scenario> {
         let (rules, traffic) = (settings.rules(), settings.traffic());
         rules.check().and(traffic.check())?;
-        check_range("agents", settings.agents, 1..=MAX_CARS).and(check_range(
-            "num_cars",
-            settings.cars(),
-            1..=MAX_CARS,
-        ))?;
+        check_range("agents", settings.agents, 1..=MAX_CARS)?;
+        check_range("num_cars", settings.cars(), 1..=MAX_CARS)?;
         check_range("the number of cities", settings.city.len(), 1..=MAX_MAPS)?;
         let (seats, identities) = seats(settings, supplied, player)?;
 
@@ -44,9 +40,7 @@ impl Atlas {
         let prints: Vec<_> = maps.iter().map(|map| map.streets.fingerprint()).collect();
         let mut scenario = Scenario::new(rules, maps, seats, settings.agents)?;
         scenario.fingerprint = digest(json!([scenario.rules, traffic, prints, identities]).to_string().as_bytes());
-        // What is fixed is the restoring environment's own affair.
-        let city = settings.city.iter().map(|name| names::anchored(name)).collect();
-        scenario.recipe = json!(CitySettings { city, threads: None, ..settings.clone() }).to_string();
+        scenario.recipe = settings.to_recipe();
         let named = settings.city.iter().zip(&scenario.maps);
         self.0 = named.map(|(name, map)| ((name.clone(), left_hand), Arc::clone(&map.streets))).collect();
         Ok(scenario)

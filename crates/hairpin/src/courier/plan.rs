@@ -1,10 +1,9 @@
 //! Off road as one of the worlds on a map.
 
-use hairpin_base::{Result, ensure, settings};
-use hairpin_env::{Interface, Reset};
+use hairpin_base::{Result, ensure};
+use hairpin_env::Reset;
 use hairpin_offroad::{Offroad, Scenario, Start, Treks};
 use hairpin_replay::Thought;
-use hairpin_vehicle::TICKS_PER_SECOND;
 
 use super::{CourierSettings, CourierStart, surveyor};
 use crate::Options;
@@ -21,20 +20,10 @@ impl Plan for CourierSettings {
     type Start = CourierStart;
 
     const REALM: Realm = Realm::Offroad;
-    const FIXED: &[&str] = &["observation", "extra_actions", "step_s", "autoreset_mode", "trace", "threads"];
 
     fn given(options: &Options) -> Result<Self> {
         ensure!(!options.values.contains_key("agents"), "off road there is one agent, the courier, and no `agents`");
         Self::REALM.check(options).and_then(|()| options.over(&Self::default()))
-    }
-
-    fn fitting(self, interface: &Interface) -> Result<Self> {
-        Ok(Self {
-            observation: interface.observation.iter().map(|part| part.feature.clone()).collect(),
-            extra_actions: settings::from_value(interface.actions.iter().skip(2).cloned().collect())?,
-            step_s: f64::from(interface.step_ticks) / f64::from(TICKS_PER_SECOND),
-            ..self
-        })
     }
 
     fn running(&self) -> Running {

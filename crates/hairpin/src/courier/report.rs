@@ -1,10 +1,7 @@
 //! How a courier did.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::path::Path;
 
-use hairpin_base::Result;
 use hairpin_env::Ending;
 use hairpin_offroad::CourierInfo;
 use hairpin_replay::Replay;
@@ -12,7 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::CourierSettings;
-use crate::worlds::{Rates, Sheet, Trip, endings};
+use crate::worlds::{Sheet, Statistics, Trip, shown_as_sheet};
 
 /// One episode of an evaluation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -101,37 +98,32 @@ impl CourierEpisode {
 
 impl CourierReport {
     pub(super) fn new(driver: &str, settings: &CourierSettings, seed: u64, rows: Vec<CourierEpisode>) -> Self {
-        let (count, mut rates) = (rows.len() as f64, Rates::of(&rows));
-        let sum = |part: fn(&CourierEpisode) -> f32| rows.iter().map(|row| f64::from(part(row))).sum::<f64>();
-        let deliveries = sum(|row| f32::from(row.delivered));
+        let mut all = Statistics::of(&rows);
+        let deliveries = all.sum(|row| f32::from(row.delivered));
         Self {
             version: env!("CARGO_PKG_VERSION"),
             driver: driver.into(),
             episodes: rows.len(),
-            delivery_rate: rates.rate("delivery_rate", |row| row.delivered),
-            full_delivery_rate: rates.rate("full_delivery_rate", |row| row.crates_delivered == settings.crates),
-            robbed_rate: rates.rate("robbed_rate", |row| row.ending == Ending::Robbed),
-            wrecked_rate: rates.rate("wrecked_rate", |row| row.ending == Ending::Wrecked),
-            sunk_rate: rates.rate("sunk_rate", |row| row.ending == Ending::Sunk),
-            mishap_rate: rates.rate("mishap_rate", |row| settings.end_on.contains(&row.ending)),
-            time_limit_rate: rates.rate("time_limit_rate", |row| row.ending == Ending::TimeLimit),
-            intervals: rates.intervals,
-            mean_crates_delivered: sum(|row| row.crates_delivered as f32) / count,
-            mean_damage: sum(|row| row.damage) / count,
-            mean_speed: sum(|row| row.driven_m) / sum(|row| row.time_s),
-            mean_time_s: sum(|row| row.time_s) / count,
-            mean_delivery_s: (deliveries > 0.0).then(|| sum(|row| f32::from(row.delivered) * row.time_s) / deliveries),
-            endings: endings(rows.iter().map(|row| row.ending)),
+            delivery_rate: all.rate("delivery_rate", |row| row.delivered),
+            full_delivery_rate: all.rate("full_delivery_rate", |row| row.crates_delivered == settings.crates),
+            robbed_rate: all.rate("robbed_rate", |row| row.ending == Ending::Robbed),
+            wrecked_rate: all.rate("wrecked_rate", |row| row.ending == Ending::Wrecked),
+            sunk_rate: all.rate("sunk_rate", |row| row.ending == Ending::Sunk),
+            mishap_rate: all.rate("mishap_rate", |row| settings.end_on.contains(&row.ending)),
+            time_limit_rate: all.rate("time_limit_rate", |row| row.ending == Ending::TimeLimit),
+            mean_crates_delivered: all.mean(|row| row.crates_delivered as f32),
+            mean_damage: all.mean(|row| row.damage),
+            mean_speed: all.sum(|row| row.driven_m) / all.sum(|row| row.time_s),
+            mean_time_s: all.mean(|row| row.time_s),
+            mean_delivery_s: (deliveries > 0.0)
+                .then(|| all.sum(|row| f32::from(row.delivered) * row.time_s) / deliveries),
+            endings: all.endings(|row| row.ending),
+            intervals: all.intervals,
             seed,
             settings: settings.resolved(),
             rows,
             replay: None,
         }
-    }
-
-    /// Writes every figure and row to a `.json` file, the rows to a `.csv` file, or a page to an `.html` file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.sheet().save(path.as_ref())
     }
 
     #[doc(hidden)]
@@ -155,8 +147,4 @@ impl CourierReport {
     }
 }
 
-impl fmt::Display for CourierReport {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.sheet().fmt(out)
-    }
-}
+shown_as_sheet!(CourierReport);

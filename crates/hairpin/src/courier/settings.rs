@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::settings::{one_or_many, or_none, place_names};
-use crate::worlds::tidy;
+use crate::worlds::{least_and_most, tidy};
 
 /// The minds that fill the hunters' seats, unless others are named.
 const BAND: [&str; 8] = ["trucker", "thief", "gunner", "thief", "trucker", "gunner", "boss", "thief"];
@@ -22,6 +22,7 @@ pub struct CourierSettings {
     pub hunters: usize,
     #[serde(deserialize_with = "one_or_many")]
     pub opponents: Vec<String>,
+    #[serde(deserialize_with = "least_and_most")]
     pub trip_m: [f32; 2],
     pub crates: u32,
 

@@ -1,7 +1,6 @@
 //! A trek as the view draws it.
 
-use hairpin_nav::{Fixture, Footprint};
-use hairpin_offroad::{Prop, PropKind, Rover, RoverKind, Scene, Stance};
+use hairpin_offroad::{Prop, Rover, RoverKind, Scene, Stance};
 use hairpin_streets::plane::{Vector, flat};
 use hairpin_view::{Garb, MissionDashboard, OffroadShot, Sprite, Wanderer};
 
@@ -18,7 +17,7 @@ pub fn shot(scene: Scene<'_>) -> OffroadShot<'_> {
     OffroadShot {
         terrain: scene.terrain,
         rovers,
-        fixtures: scene.props().iter().map(fixture).collect(),
+        fixtures: scene.props().iter().map(Prop::fixture).collect(),
         items: scene.items().iter().map(|item| flat(item.xyz)).collect(),
         route: scene.path(0).into_iter().map(flat).collect(),
         depot: Some(depot),
@@ -48,17 +47,5 @@ fn wanderer(rover: Rover) -> Wanderer {
         crates: rover.crates,
         is_out: rover.stance == Stance::Fallen,
         target: rover.shot_at.map(|id| id as usize),
-    }
-}
-
-fn fixture(prop: &Prop) -> Fixture {
-    let (slab, ends, [length, width]) = (prop.slab, prop.ends(), prop.slab.half.times(2.0));
-    let footprint =
-        Footprint { centre: slab.centre, heading: libm::atan2f(slab.along[1], slab.along[0]), length, width };
-    match prop.kind {
-        PropKind::Barrier | PropKind::Barrel | PropKind::Parked => Fixture::Obstacle { footprint, on: None },
-        PropKind::Pillar => Fixture::Structure { footprint, height: prop.height },
-        PropKind::Bridge => Fixture::Bridge { from: flat(ends[0]), to: flat(ends[1]), width, built: prop.built() },
-        PropKind::Ladder => Fixture::Ladder { ends },
     }
 }

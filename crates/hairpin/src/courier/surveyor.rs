@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 use super::CourierSettings;
 use crate::names;
 use crate::options::Supplied;
-
-const MAX_MAPS: usize = 256;
+use crate::worlds::{MAX_MAPS, Plan};
 
 /// A terrain's name, its fingerprint unless the name alone fixes it, and the bits of its `trip_m`.
 type Key = (String, Option<u64>, [u32; 2]);
@@ -36,11 +35,7 @@ pub fn survey(settings: &CourierSettings, supplied: &Supplied, player: Option<&s
     let identity = json!([rules, prints, car, format!("{driver:?}"), identities]);
     let mut scenario = Scenario::new(rules, maps, Courier { car, driver }, seats)?;
     scenario.fingerprint = digest(identity.to_string().as_bytes());
-    // What is fixed is the restoring environment's own affair.
-    let [terrain, opponents] =
-        [&settings.terrain, &settings.opponents].map(|list| list.iter().map(|name| names::anchored(name)).collect());
-    let car = names::anchored(&settings.car);
-    scenario.recipe = json!(CourierSettings { terrain, opponents, car, threads: None, ..settings.clone() }).to_string();
+    scenario.recipe = settings.to_recipe();
     Ok(scenario)
 }
 

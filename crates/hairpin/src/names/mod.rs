@@ -154,11 +154,20 @@ pub fn file<'a, 'b>(what: &str, name: &'a str, known: impl IntoIterator<Item = &
 pub fn anchored(name: &str) -> String {
     let is_built_in = |name| {
         Track::BUILT_IN.contains(&name)
-            || name == Car::SIMPLE
+            || [Car::SIMPLE, "none", "lawful", "active"].contains(&name)
             || Car::built_in_names().chain(Script::built_in_names()).chain(shipped_names()).any(|known| known == name)
     };
     let path = split(name).ok().map(|(path, _)| path).filter(|&path| !is_built_in(path) && Path::new(path).is_file());
     let absolute =
         path.and_then(|path| Some((path, std::path::absolute(path).ok()?.into_os_string().into_string().ok()?)));
     absolute.map_or(name.into(), |(path, absolute)| name.replacen(path, &absolute, 1))
+}
+
+/// Makes a name, or each of a list of them, [`anchored`].
+pub fn anchor(names: &mut Value) {
+    match names {
+        Value::String(name) => *name = anchored(name),
+        Value::Array(names) => names.iter_mut().for_each(anchor),
+        _ => {}
+    }
 }

@@ -268,17 +268,9 @@ fn make_portable(table: &mut Value) {
             (
                 "track" | "city" | "terrain" | "fugitive" | "car" | "opponents" | "director" | "drivers" | "start_from",
                 names,
-            ) => anchor(names),
+            ) => names::anchor(names),
             _ => {}
         }
-    }
-}
-
-fn anchor(names: &mut Value) {
-    match names {
-        Value::String(name) => *name = names::anchored(name),
-        Value::Array(names) => names.iter_mut().for_each(anchor),
-        _ => {}
     }
 }
 

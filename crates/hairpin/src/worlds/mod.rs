@@ -8,5 +8,6 @@ mod sheet;
 
 pub use envs::{Envs, InfoOf, Kind, Step};
 pub use outings::{Film, Judged, Outings, Programme, Trip, finish};
-pub use plan::{Plan, Realm, Running, tidy};
-pub use sheet::{Rates, Sheet, endings};
+pub use plan::{MAX_MAPS, Plan, Realm, Running, least_and_most, tidy};
+pub(crate) use sheet::shown_as_sheet;
+pub use sheet::{Sheet, Statistics};

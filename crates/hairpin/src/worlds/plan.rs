@@ -3,13 +3,19 @@
 use hairpin_base::{Result, ensure, invalid, settings};
 use hairpin_env::{Autoreset, Batch, Interface, Reset, World};
 use hairpin_replay::Thought;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use hairpin_vehicle::TICKS_PER_SECOND;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use super::Kind;
-use crate::Options;
 use crate::options::Supplied;
+use crate::{Options, names};
+
+/// The most maps in one environment's list.
+pub const MAX_MAPS: usize = 256;
+/// The keys that are fixed when an environment is made, of those that its world has.
+const FIXED: [&str; 7] = ["agents", "observation", "extra_actions", "step_s", "autoreset_mode", "trace", "threads"];
 
 /// A kind of world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +40,9 @@ pub trait Plan: Kind<Player = String> + Clone + Serialize + DeserializeOwned + S
     type Start: Clone;
 
     const REALM: Realm;
-    /// The keys that are fixed when an environment is made.
-    const FIXED: &[&str];
 
     /// The defaults, with the changes that `options` make.
     fn given(options: &Options) -> Result<Self>;
-
-    /// These settings, with a policy's observation, actions and step.
-    fn fitting(self, interface: &Interface) -> Result<Self>;
 
     fn running(&self) -> Running;
 
@@ -73,10 +74,31 @@ pub trait Plan: Kind<Player = String> + Clone + Serialize + DeserializeOwned + S
 
     fn thoughts(batch: &Batch<Self::World>, env: usize) -> Vec<Thought>;
 
+    /// These settings, with a policy's observation, actions and step.
+    fn fitting(self, interface: &Interface) -> Result<Self> {
+        let Interface { observation, actions, step_ticks, .. } = interface;
+        ensure!(actions.iter().take(2).eq(["steer", "pedal"]), "the actions {actions:?} are not a car's");
+        Options::new()
+            .set("observation", observation.iter().map(|part| &part.feature).collect::<Vec<_>>())
+            .set("extra_actions", &actions[2..])
+            .set("step_s", f64::from(*step_ticks) / f64::from(TICKS_PER_SECOND))
+            .over(&self)
+    }
+
+    /// The settings as a snapshot keeps them, which mean the same from any working directory.
+    fn to_recipe(&self) -> String {
+        let mut recipe = json!(self);
+        for key in [Self::REALM.key(), "car", "opponents", "fugitive"] {
+            recipe.get_mut(key).into_iter().for_each(names::anchor);
+        }
+        recipe["threads"] = Value::Null;
+        recipe.to_string()
+    }
+
     /// Refuses a change to anything that is fixed.
     fn check_change(&self, new: &Self) -> Result<()> {
         let (old, new) = (json!(self), json!(new));
-        let changed = Self::FIXED.iter().find(|&key| old[key] != new[key]);
+        let changed = FIXED.iter().find(|&key| old[key] != new[key]);
         changed.map_or(Ok(()), |key| {
             Err(invalid!("`{key}` is fixed when an environment is made, and cannot be configured"))
         })
@@ -87,7 +109,9 @@ pub trait Plan: Kind<Player = String> + Clone + Serialize + DeserializeOwned + S
         let values = serde_json::from_str(recipe).map_err(|error| invalid!("{error}"))?;
         let (own, mut stored) = (json!(self), json!(Self::given(&Options { values, ..Options::new() })?));
         ensure!(stored["agents"] == own["agents"], "it was taken with `agents` of {}", stored["agents"]);
-        Self::FIXED.iter().for_each(|&key| stored[key] = own[key].clone());
+        for key in FIXED.into_iter().filter(|key| own.get(key).is_some()) {
+            stored[key] = own[key].clone();
+        }
         settings::from_value(stored)
     }
 }
@@ -118,6 +142,13 @@ impl Realm {
             Err(invalid!("`{key}` is for {purpose}; {} the map is the `{}`", self.place(), self.key()))
         })
     }
+}
+
+/// Reads a range, as a list of its two ends.
+pub fn least_and_most<'de, D: Deserializer<'de>>(input: D) -> Result<[f32; 2], D::Error> {
+    let value = Value::deserialize(input)?;
+    Deserialize::deserialize(&value)
+        .map_err(|_| Error::custom(format!("expected two numbers, [least, most], not {value}")))
 }
 
 /// As JSON, with only the digits that its 32-bit floats have.

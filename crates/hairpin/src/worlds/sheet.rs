@@ -28,32 +28,60 @@ pub struct Sheet {
     pub replay: Option<Replay>,
 }
 
-/// Shares of some rows, with Wilson's 95% interval for each.
-pub struct Rates<'a, Row> {
+/// Sums, means and shares of some rows.
+pub struct Statistics<'a, Row> {
     rows: &'a [Row],
+    /// Wilson's 95% interval for each rate so far.
     pub intervals: BTreeMap<&'static str, [f64; 2]>,
 }
 
-impl<'a, Row> Rates<'a, Row> {
+impl<'a, Row> Statistics<'a, Row> {
     pub fn of(rows: &'a [Row]) -> Self {
         Self { rows, intervals: BTreeMap::new() }
     }
 
+    pub fn sum(&self, part: impl Fn(&Row) -> f32) -> f64 {
+        self.rows.iter().map(|row| f64::from(part(row))).sum()
+    }
+
+    pub fn mean(&self, part: impl Fn(&Row) -> f32) -> f64 {
+        self.sum(part) / self.rows.len() as f64
+    }
+
+    /// The share of the rows of which something `holds`. Its interval is kept under this `name`.
     pub fn rate(&mut self, name: &'static str, holds: impl Fn(&Row) -> bool) -> f64 {
-        let count = self.rows.len() as f64;
-        let rate = self.rows.iter().filter(|row| holds(row)).count() as f64 / count;
-        self.intervals.insert(name, wilson(rate, count));
+        let rate = self.mean(|row| holds(row).into());
+        self.intervals.insert(name, wilson(rate, self.rows.len() as f64));
         rate
+    }
+
+    /// How many episodes ended in each way.
+    pub fn endings(&self, ending: impl Fn(&Row) -> Ending) -> BTreeMap<String, usize> {
+        self.rows.iter().fold(BTreeMap::new(), |mut counts, row| {
+            *counts.entry(json!(ending(row)).as_str().unwrap_or_default().into()).or_default() += 1;
+            counts
+        })
     }
 }
 
-/// How many episodes ended in each way.
-pub fn endings(all: impl Iterator<Item = Ending>) -> BTreeMap<String, usize> {
-    all.fold(BTreeMap::new(), |mut counts, ending| {
-        *counts.entry(json!(ending).as_str().unwrap_or_default().into()).or_default() += 1;
-        counts
-    })
+/// Lets a report that has a `sheet` be saved and printed.
+macro_rules! shown_as_sheet {
+    ($report:ty) => {
+        impl $report {
+            /// Writes every figure and row to a `.json` file, the rows to a `.csv` file, or a page to an `.html` file.
+            pub fn save(&self, path: impl AsRef<std::path::Path>) -> hairpin_base::Result<()> {
+                self.sheet().save(path.as_ref())
+            }
+        }
+
+        impl std::fmt::Display for $report {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                self.sheet().fmt(out)
+            }
+        }
+    };
 }
+pub(crate) use shown_as_sheet;
 
 impl Sheet {
     /// A sheet whose table is still empty.

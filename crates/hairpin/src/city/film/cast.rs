@@ -20,7 +20,7 @@ const SQUARE: f32 = 100.0;
 
 /// How one of the scene's cars stands.
 #[derive(Default)]
-pub struct Stance {
+pub struct SeatState {
     /// The car that its driver controls.
     pub car: Mover,
     pub controls: Controls,
@@ -69,7 +69,7 @@ impl Bearing {
     }
 }
 
-impl Stance {
+impl SeatState {
     fn columns() -> Vec<Column> {
         let shares = ["steer", "throttle", "brake", "held"].map(|name| Column::stepped(name, 0.04));
         let counts = ["gear", "car", "off_course", "position", "checkpoints", "wanted", "contacts", "offences"];
@@ -91,7 +91,7 @@ impl Cast {
     pub fn new(cars: usize) -> Self {
         let lights = ["kind", "brake", "indicator", "siren"].map(|name| Column::stepped(name, 1.0));
         Self {
-            reel: Reel::new(cars, [Stance::columns(), pose_columns().chain(lights).collect()], ASTRAY_M),
+            reel: Reel::new(cars, [SeatState::columns(), pose_columns().chain(lights).collect()], ASTRAY_M),
             bearings: vec![Bearing::default(); cars],
             extras: BTreeMap::new(),
             visited: BTreeSet::new(),
@@ -99,8 +99,8 @@ impl Cast {
     }
 
     /// Follows a step, which may be the last.
-    pub fn follow(&mut self, time: f64, stances: &[Stance], movers: impl Iterator<Item = Mover>, is_last: bool) {
-        let is_near = |mover: &Mover| stances.iter().any(|it| flat(it.car.xyz).distance(flat(mover.xyz)) < RANGE);
+    pub fn follow(&mut self, time: f64, seats: &[SeatState], movers: impl Iterator<Item = Mover>, is_last: bool) {
+        let is_near = |mover: &Mover| seats.iter().any(|it| flat(it.car.xyz).distance(flat(mover.xyz)) < RANGE);
         let before = std::mem::take(&mut self.extras);
         let glimpse = |mover: Mover| {
             let Mover { id, model, size, kind, braking, indicator, siren, .. } = mover;
@@ -111,11 +111,11 @@ impl Cast {
             Glimpse { id, model, size, values }
         };
         let glimpses = movers.filter(|mover| is_seated(mover) || is_near(mover)).map(glimpse).collect();
-        let shot = |(stance, bearing): (&Stance, &mut Bearing)| {
-            bearing.follow(&stance.car);
-            stance.values(bearing, !self.extras.contains_key(&stance.car.id))
+        let shot = |(seat, bearing): (&SeatState, &mut Bearing)| {
+            bearing.follow(&seat.car);
+            seat.values(bearing, !self.extras.contains_key(&seat.car.id))
         };
-        let shots = stances.iter().zip(&mut self.bearings).map(shot).collect();
+        let shots = seats.iter().zip(&mut self.bearings).map(shot).collect();
         if self.reel.follow(time, shots, glimpses, is_last) {
             self.visited.extend(self.bearings.iter().map(|bearing| square(flat(bearing.xyz))));
         }

@@ -6,8 +6,8 @@ mod traffic;
 
 use std::sync::Arc;
 
-use cast::{Cast, Stance};
-use hairpin_city::{Cities, City, CityInfo, Driver, Mission, Role, Scene as Town};
+use cast::{Cast, SeatState};
+use hairpin_city::{Cities, City, CityInfo, Driver, Mission, Role, Scene as TownScene};
 use hairpin_judge::short_name;
 use hairpin_replay::{Entrant, Event, Mind, Replay, Scene};
 use hairpin_streets::Streets;
@@ -41,7 +41,7 @@ impl CityFilm {
         film
     }
 
-    fn follow_seat(&mut self, town: Town, seat: usize, time_s: f64) -> Stance {
+    fn follow_seat(&mut self, town: TownScene, seat: usize, time_s: f64) -> SeatState {
         let (info, points, goals) = (town.info(seat), town.route(seat), town.goals(seat));
         let before = std::mem::replace(&mut self.infos[seat], info);
         let happenings = [
@@ -60,7 +60,7 @@ impl CityFilm {
         }));
 
         let route_m = self.cast.reel.routes.follow(seat, time_s, &points, &goals, info.car != before.car);
-        Stance { car: town.viewpoint(seat), controls: town.controls(seat), info, route_m, held: town.held() }
+        SeatState { car: town.viewpoint(seat), controls: town.controls(seat), info, route_m, held: town.held() }
     }
 
     /// What does not move, with the whole map.
@@ -77,9 +77,9 @@ impl Film<City> for CityFilm {
     fn follow(&mut self, cities: &Cities) {
         let town = City::scene(cities, 0, false);
         let time = ticked(town.town.time_s());
-        let stances: Vec<_> = (0..self.infos.len()).map(|seat| self.follow_seat(town, seat, time)).collect();
+        let seats: Vec<_> = (0..self.infos.len()).map(|seat| self.follow_seat(town, seat, time)).collect();
         self.cast.reel.note(time, City::thoughts(cities, 0).map(hairpin_judge::thought), |seat| town.explain(seat));
-        self.cast.follow(time, &stances, town.movers(), stances[0].info.end_reason.is_some());
+        self.cast.follow(time, &seats, town.movers(), seats[0].info.end_reason.is_some());
     }
 
     fn develop(self: Box<Self>) -> Replay {
@@ -88,7 +88,7 @@ impl Film<City> for CityFilm {
 }
 
 /// Who is in a town, and what for.
-fn bill(env: &CityEnv, town: Town, name: &str) -> Scene {
+fn bill(env: &CityEnv, town: TownScene, name: &str) -> Scene {
     let (scenario, opponents) = (town.scenario, env.settings.opponents());
     let mut rota = opponents.iter().cycle();
     let entrant = |(index, seat): (usize, &hairpin_city::Seat)| {

@@ -1,11 +1,11 @@
 //! Filming traffic on its own, from one of its cars.
 
-use hairpin_city::{Controls, Mover};
+use hairpin_city::{Controls, Mover, MoverKind, ambient_movers};
 use hairpin_replay::{City, Entrant, Mind, Replay, Scene};
 use hairpin_streets::plane::{Vector, flat};
 use hairpin_traffic::{MODELS, Rules, STEP, Traffic};
 
-use super::cast::{Cast, Stance};
+use super::cast::{Cast, SeatState};
 
 /// A replay in the making. It rides in the car nearest to the middle of the map, and when that has gone, the next.
 pub struct TrafficFilm {
@@ -35,12 +35,13 @@ impl TrafficFilm {
         if self.cast.reel.is_cut {
             return;
         }
-        let driven = traffic.cars(rules).filter(|car| !car.is_wreck).map(|car| Mover::sighted(&car, false));
+        let movers: Vec<_> = ambient_movers(traffic, rules, 0.0).collect();
+        let driven = movers.iter().copied().filter(|mover| mover.kind == MoverKind::Ambient);
         let rank = |car: &Mover| (car.id != self.ridden.id, flat(car.xyz).distance(flat(self.ridden.xyz)).to_bits());
         self.ridden = driven.min_by_key(rank).unwrap_or(self.ridden);
         let controls = if self.ridden.braking { Controls::BRAKE } else { Controls::default() };
-        let stance = Stance { car: self.ridden, controls, ..Stance::default() };
-        self.cast.follow(f64::from(self.steps) * f64::from(STEP), &[stance], Mover::among(traffic, rules, 0.0), false);
+        let seat = SeatState { car: self.ridden, controls, ..SeatState::default() };
+        self.cast.follow(f64::from(self.steps) * f64::from(STEP), &[seat], movers.into_iter(), false);
         self.steps += 1;
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ground::{Square, along, around, ground, square};
 use hairpin_judge::short_name;
 use hairpin_nav::{Point, Terrain};
-use hairpin_offroad::{Controls, Driver, Mission, Offroad, Rover, RoverKind, Scene as Trek, Stance, Treks};
+use hairpin_offroad::{Controls, Driver, Mission, Offroad, Rover, RoverKind, Scene as TrekScene, Stance, Treks};
 use hairpin_replay::{Camp, Column, Entrant, Event, Mind, Replay, Scene};
 use hairpin_streets::plane::{Vector, bearing, flat};
 
@@ -76,7 +76,7 @@ impl OffroadFilm {
     }
 
     /// Logs what has befallen a rover, and gives its numbers in the order of [`columns`].
-    fn follow_rover(&mut self, trek: Trek, car: usize, rover: Rover, time_s: f64) -> Vec<f64> {
+    fn follow_rover(&mut self, trek: TrekScene, car: usize, rover: Rover, time_s: f64) -> Vec<f64> {
         let heading = unwound(rover.heading, self.rovers[car].1);
         let (before, _) = std::mem::replace(&mut self.rovers[car], (rover, heading));
         let mut log = |kind: &str, car, other| {
@@ -150,7 +150,7 @@ impl Film<Offroad> for OffroadFilm {
 }
 
 /// Who is in a trek, and what for.
-fn bill(trek: Trek, rovers: &[Rover], name: &str) -> Scene {
+fn bill(trek: TrekScene, rovers: &[Rover], name: &str) -> Scene {
     let (scenario, rules) = (trek.scenario, &trek.scenario.rules);
     let entrant = |rover: &Rover| {
         let seat = (rover.id as usize).checked_sub(1).map(|seat| &scenario.seats[seat]);
@@ -185,7 +185,7 @@ fn bill(trek: Trek, rovers: &[Rover], name: &str) -> Scene {
         crates: rules.crates,
         limit_s: Some(rules.time_limit_s()).filter(|&seconds| seconds <= HOUR_S),
         depot: (rules.mission == Mission::Deliver).then(|| trek.depot().map(centimetres)),
-        depot_m: Trek::ARRIVED_M,
+        depot_m: TrekScene::ARRIVED_M,
         camps: trek.camps().map(camp).collect(),
         ..Default::default()
     };
