@@ -118,7 +118,7 @@ impl Scene<'_> {
     }
 }
 
-/// A compiled expression. [`Compiler::expression`](crate::Compiler::expression) makes one.
+/// A compiled expression. A [`Compiler`](crate::Compiler) makes one.
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub(crate) term: Term,
