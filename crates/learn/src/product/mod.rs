@@ -3,6 +3,7 @@
 //! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. These use
 //! fused multiply-adds, so unlike the simulation their last bits depend on the processor.
 
+mod dense;
 mod narrow;
 mod sparse;
 
@@ -12,7 +13,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-/// A tile is this many rows by one block. Its sums fill most of AVX2's registers.
+/// The rows in a tile of a dense product.
 const TILE: usize = 6;
 const WIDTH: usize = 16;
 /// Rows summed over at a time in a gradient, so that they stay in the cache.
@@ -21,8 +22,6 @@ const DEPTH: usize = 64;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Block([f32; WIDTH]);
-
-type Tile<S> = [f32x16<S>; TILE];
 
 /// How many dropped grids each thread keeps, and the most blocks in one. Clearing fresh memory would take a twentieth
 /// of the time.
@@ -172,12 +171,7 @@ impl Grid {
         if other.is_narrow() && !self.is_narrow() {
             return other.transposed_times(self).transposed();
         }
-        let mut out = Self::zeros(self.columns, other.columns);
-        for (ours, theirs) in self.blocks.chunks(DEPTH * self.stride).zip(other.blocks.chunks(DEPTH * other.stride)) {
-            let (ours, strides) = (bytemuck::cast_slice(ours), [self.stride * WIDTH, other.stride]);
-            dispatch!(Level::new(), simd => out.add_outer_products(simd, ours, theirs, strides));
-        }
-        out
+        dispatch!(Level::new(), simd => self.dense_transposed_times(simd, other))
     }
 
     #[inline(always)]
@@ -192,55 +186,6 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn dense_times<S: Simd>(
-        &self,
-        simd: S,
-        other: &Self,
-        finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>,
-    ) -> Self {
-        let mut out = Self::stale(self.rows, other.columns);
-        for first in (0..self.rows).step_by(TILE) {
-            // A short last tile repeats the last row.
-            let row = |index: usize| self.row((first + index).min(self.rows - 1));
-            let [a, b, c, d, e, f] = [row(0), row(1), row(2), row(3), row(4), row(5)];
-            for block in 0..other.columns.div_ceil(WIDTH) {
-                let mut sums = [f32x16::splat(simd, 0.0); TILE];
-                for (k, theirs) in (0..self.columns).zip(other.blocks[block..].iter().step_by(other.stride)) {
-                    accumulate(simd, &mut sums, &[a[k], b[k], c[k], d[k], e[k], f[k]], theirs);
-                }
-                for (index, sum) in sums.into_iter().enumerate() {
-                    let row = (first + index).min(self.rows - 1);
-                    out.blocks[row * out.stride + block] = Block(finish(sum, row, block).to_array());
-                }
-            }
-        }
-        out
-    }
-
-    #[inline(always)]
-    fn add_outer_products<S: Simd>(&mut self, simd: S, ours: &[f32], theirs: &[Block], strides: [usize; 2]) {
-        let depth = (ours.len() / strides[0]).min(DEPTH);
-        let mut strip = [[0.0; TILE]; DEPTH];
-        for first in (0..self.rows).step_by(TILE) {
-            // These few columns meet every block, so they are worth bringing together.
-            for (factors, row) in strip.iter_mut().zip(ours.chunks_exact(strides[0])) {
-                factors.copy_from_slice(&row[first..first + TILE]);
-            }
-            for block in 0..self.columns.div_ceil(WIDTH) {
-                let mut sums = [f32x16::splat(simd, 0.0); TILE];
-                for (factors, theirs) in strip[..depth].iter().zip(theirs[block..].iter().step_by(strides[1])) {
-                    accumulate(simd, &mut sums, factors, theirs);
-                }
-                for (index, sum) in sums.into_iter().enumerate() {
-                    if let Some(total) = self.blocks.get_mut((first + index) * self.stride + block) {
-                        *total = Block((f32x16::load_array(simd, total.0) + sum).to_array());
-                    }
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
     pub fn row(&self, row: usize) -> &[f32] {
         &bytemuck::cast_slice(&self.blocks[row * self.stride..])[..self.columns]
     }
@@ -250,16 +195,34 @@ impl Grid {
         &mut bytemuck::cast_slice_mut(&mut self.blocks[row * self.stride..])[..self.columns]
     }
 
+    /// `N` blocks of a row, from block `first` on.
+    #[inline(always)]
+    fn span<const N: usize>(&self, row: usize, first: usize) -> &[Block; N] {
+        self.blocks[row * self.stride + first..].first_chunk().expect("a whole span")
+    }
+
+    #[inline(always)]
+    fn span_mut<const N: usize>(&mut self, row: usize, first: usize) -> &mut [Block; N] {
+        self.blocks[row * self.stride + first..].first_chunk_mut().expect("a whole span")
+    }
+
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, row: usize, block: usize) -> f32x16<S> {
         f32x16::load_array(simd, self.blocks[row * self.stride + block].0)
     }
 }
 
+/// Whether a block fits one register, as with AVX-512. There are then 32 of them, so a kernel keeps more sums going.
 #[inline(always)]
-fn accumulate<S: Simd>(simd: S, sums: &mut Tile<S>, factors: &[f32; TILE], block: &Block) {
-    let values = f32x16::load_array(simd, block.0);
-    for (sum, &factor) in sums.iter_mut().zip(factors) {
-        *sum = values.mul_add(factor, *sum);
+fn is_roomy<S: Simd>() -> bool {
+    S::f32s::LEN == WIDTH
+}
+
+#[inline(always)]
+fn load<S: Simd, const N: usize>(simd: S, blocks: &[Block; N]) -> [f32x16<S>; N] {
+    let mut values = [f32x16::splat(simd, 0.0); N];
+    for (value, block) in values.iter_mut().zip(blocks) {
+        *value = f32x16::load_array(simd, block.0);
     }
+    values
 }

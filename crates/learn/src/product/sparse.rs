@@ -4,13 +4,13 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::{Block, Grid, WIDTH};
+use super::{Block, Grid, WIDTH, is_roomy, load};
 
-/// The work goes in squares of this size: one bit of a word for each factor, and a square fits the nearest cache.
+/// Factors are taken this many at a time: one bit of a word for each, and the rows that they meet fit the nearest cache.
 pub const SPAN: usize = 64;
+/// The blocks of sums that are kept going: as many as fill half of AVX2's registers, and more where there is room.
 const BLOCKS: usize = SPAN / WIDTH;
-
-type Sums<S> = [f32x16<S>; BLOCKS];
+const WIDE: usize = 2 * BLOCKS;
 
 impl Grid {
     /// Whether a product with `other` can skip this grid's zeros.
@@ -26,20 +26,47 @@ impl Grid {
         other: &Self,
         finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>,
     ) -> Self {
+        if other.has_wide_spans::<S>() {
+            self.sum_rows::<S, WIDE>(simd, other, finish)
+        } else {
+            self.sum_rows::<S, BLOCKS>(simd, other, finish)
+        }
+    }
+
+    /// As [`Grid::transposed_times`].
+    #[inline(always)]
+    pub(super) fn sparse_transposed_times<S: Simd>(&self, simd: S, other: &Self) -> Self {
+        if other.has_wide_spans::<S>() {
+            self.sum_columns::<S, WIDE>(simd, other)
+        } else {
+            self.sum_columns::<S, BLOCKS>(simd, other)
+        }
+    }
+
+    #[inline(always)]
+    fn has_wide_spans<S: Simd>(&self) -> bool {
+        is_roomy::<S>() && self.columns.is_multiple_of(WIDE * WIDTH)
+    }
+
+    #[inline(always)]
+    fn sum_rows<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        other: &Self,
+        finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>,
+    ) -> Self {
         let (mut out, depth) = (Self::stale(self.rows, other.columns), self.columns / SPAN);
-        for span in 0..other.columns / SPAN {
+        for block in (0..other.columns / WIDTH).step_by(N) {
             for level in 0..depth {
-                let square = other.square(level * SPAN, span);
+                let panel = other.panel::<N>(level * SPAN, block);
                 for row in 0..self.rows {
-                    let factors = self.span(row, level);
-                    let mut sums =
-                        if level > 0 { load(simd, out.span(row, span)) } else { [f32x16::splat(simd, 0.0); BLOCKS] };
+                    let (factors, slots) = (self.span(row, level * BLOCKS), out.span_mut::<N>(row, block));
+                    let mut sums = if level > 0 { load(simd, slots) } else { [f32x16::splat(simd, 0.0); N] };
                     let values: &[f32; SPAN] = bytemuck::cast_ref(factors);
-                    add_rows(simd, &mut sums, nonzero(simd, factors), &square, |index| values[index]);
-                    for (block, (slot, sum)) in out.span_mut(row, span).iter_mut().zip(sums).enumerate() {
-                        *slot = Block(
-                            if level + 1 < depth { sum } else { finish(sum, row, span * BLOCKS + block) }.to_array(),
-                        );
+                    add_rows(simd, &mut sums, nonzero(simd, factors), &panel, |index| values[index]);
+                    for (across, (slot, sum)) in slots.iter_mut().zip(sums).enumerate() {
+                        *slot =
+                            Block(if level + 1 < depth { sum } else { finish(sum, row, block + across) }.to_array());
                     }
                 }
             }
@@ -47,21 +74,20 @@ impl Grid {
         out
     }
 
-    /// As [`Grid::transposed_times`].
     #[inline(always)]
-    pub(super) fn sparse_transposed_times<S: Simd>(&self, simd: S, other: &Self) -> Self {
+    fn sum_columns<S: Simd, const N: usize>(&self, simd: S, other: &Self) -> Self {
         let mut out = Self::zeros(self.columns, other.columns);
         for first in (0..self.rows).step_by(SPAN) {
             for level in 0..self.columns / SPAN {
-                let (ours, mut bits) = (self.square(first, level), [0; SPAN]);
+                let (ours, mut bits) = (self.panel(first, level * BLOCKS), [0; SPAN]);
                 for (bits, row) in bits.iter_mut().zip(ours).take(self.rows - first) {
                     *bits = nonzero(simd, row);
                 }
                 transpose(&mut bits);
-                for span in 0..other.columns / SPAN {
-                    let theirs = other.square(first, span);
+                for block in (0..other.columns / WIDTH).step_by(N) {
+                    let theirs = other.panel::<N>(first, block);
                     for (column, &rows) in bits.iter().enumerate() {
-                        let totals = out.span_mut(level * SPAN + column, span);
+                        let totals = out.span_mut(level * SPAN + column, block);
                         let mut sums = load(simd, totals);
                         add_rows(simd, &mut sums, rows, &theirs, |row| ours[row][column / WIDTH].0[column % WIDTH]);
                         for (total, sum) in totals.iter_mut().zip(sums) {
@@ -74,30 +100,20 @@ impl Grid {
         out
     }
 
-    /// One span of the rows from `first` on. Past the end it repeats the last row.
+    /// The same span of the rows from `first` on. Past the end it repeats the last row.
     #[inline(always)]
-    fn square(&self, first: usize, span: usize) -> [&[Block; BLOCKS]; SPAN] {
-        std::array::from_fn(|row| self.span((first + row).min(self.rows - 1), span))
-    }
-
-    #[inline(always)]
-    fn span(&self, row: usize, span: usize) -> &[Block; BLOCKS] {
-        self.blocks[row * self.stride + span * BLOCKS..].first_chunk().expect("a whole span")
-    }
-
-    #[inline(always)]
-    fn span_mut(&mut self, row: usize, span: usize) -> &mut [Block; BLOCKS] {
-        self.blocks[row * self.stride + span * BLOCKS..].first_chunk_mut().expect("a whole span")
+    fn panel<const N: usize>(&self, first: usize, block: usize) -> [&[Block; N]; SPAN] {
+        std::array::from_fn(|row| self.span((first + row).min(self.rows - 1), block))
     }
 }
 
 /// Adds each row whose bit is set, times its factor.
 #[inline(always)]
-fn add_rows<S: Simd>(
+fn add_rows<S: Simd, const N: usize>(
     simd: S,
-    sums: &mut Sums<S>,
+    sums: &mut [f32x16<S>; N],
     mut bits: u64,
-    rows: &[&[Block; BLOCKS]; SPAN],
+    rows: &[&[Block; N]; SPAN],
     factor: impl Fn(usize) -> f32,
 ) {
     while bits != 0 {
@@ -108,16 +124,6 @@ fn add_rows<S: Simd>(
             *sum = values.mul_add(factor, *sum);
         }
     }
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, [a, b, c, d]: &[Block; BLOCKS]) -> Sums<S> {
-    [
-        f32x16::load_array(simd, a.0),
-        f32x16::load_array(simd, b.0),
-        f32x16::load_array(simd, c.0),
-        f32x16::load_array(simd, d.0),
-    ]
 }
 
 /// A bit for each value that is not zero.
