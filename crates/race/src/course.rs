@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hairpin_base::columns;
-use hairpin_base::simd::{LANES, Lanes, Simd, Wide, blend, gather, gather_pairs};
+use hairpin_base::simd::{LANES, Lanes, Simd, Wide, gather_between, gather_pairs};
 use hairpin_track::{Station, Surface, Track, Verge};
 
 /// Grip and further rolling drag, as a share of load.
@@ -227,11 +227,10 @@ impl<S: Simd> Between<S> {
     /// A table of four numbers to a row, interpolated. Beyond a stage's ends it runs straight on.
     #[inline(always)]
     pub fn four(&self, tables: &[&[[f32; 4]]; LANES]) -> [Wide<S>; 4] {
-        let (simd, share) = (self.share.simd(), self.share.store());
-        gather(
-            simd,
+        gather_between(
+            self.share,
             #[inline(always)]
-            |lane| blend(simd, self.around(tables, lane), share[lane]),
+            |lane| self.around(tables, lane),
         )
     }
 }

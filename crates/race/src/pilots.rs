@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hairpin_base::simd::LANES;
+use hairpin_base::simd::{LANES, Real};
 use hairpin_env::driver::{Command, Crew, Driver, MEMORY, Pilot, View};
 
 use crate::pack::{Pack, Runner};
@@ -76,7 +76,7 @@ impl Runner {
     #[inline]
     pub fn obey(&mut self, lane: usize, command: Command) {
         // A scripted driver's NaN would spread through the whole race. It fails the comparison.
-        let held = |value: f32, least: f32| if value > least { value.min(1.0) } else { least };
+        let held = |value: f32, least: f32| value.at_least(least).at_most(1.0);
         self.controls.steer[lane] = held(command.steer, -1.0);
         self.controls.throttle[lane] = held(command.throttle, 0.0);
         self.controls.brake[lane] = held(command.brake, 0.0);

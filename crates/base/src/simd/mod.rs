@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 pub use columns::{Columns, Lanes};
 pub use fearless_simd::{Level, Simd, dispatch};
 pub use real::Real;
-pub use shuffle::{blend, gather, gather_pairs, scatter, transpose};
+pub use shuffle::{gather, gather_between, gather_pairs, scatter, transpose};
 pub use wide::{Mask, Operand, Wide};
 
 use crate::{Result, settings};

@@ -1,5 +1,5 @@
 use hairpin_base::random::Stream;
-use hairpin_base::simd::{LANES, Lanes, dispatch, gather, gather_pairs, levels, scatter};
+use hairpin_base::simd::{LANES, Lanes, dispatch, gather, gather_between, gather_pairs, levels, scatter};
 
 #[test]
 fn trigonometry_matches_libm_with_the_same_bits_at_every_level() {
@@ -31,9 +31,12 @@ fn gathering_and_scattering_transpose() {
         let pairs =
             dispatch!(level, simd => gather_pairs(simd, |lane| [row(lane)[0], row(lane)[1]]).map(|c| c.store()));
         assert_eq!(pairs, columns[..2]);
+        let (shares, ends) = (Lanes::each(|lane| lane as f32 / 8.0), |lane| [row(lane), row(lane + 8)]);
+        let between = dispatch!(level, simd => gather_between(shares.load(simd), ends).map(|column| column.store()));
         for lane in 0..LANES {
             assert_eq!(columns.map(|column| column[lane]), row(lane));
-            assert_eq!(dispatch!(level, simd => scatter(simd, &columns, lane / 4))[lane % 4], row(lane));
+            assert_eq!(between.map(|column| column[lane]), row(2 * lane));
+            assert_eq!(dispatch!(level, simd => scatter(simd, &columns))[lane], row(lane));
         }
     }
 }

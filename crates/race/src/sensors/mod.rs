@@ -17,7 +17,7 @@ mod stencil;
 use std::cell::RefCell;
 
 use hairpin_base::random::Stream;
-use hairpin_base::simd::{Lanes, Simd, Wide, dispatch, scatter};
+use hairpin_base::simd::{LANES, Lanes, Simd, Wide, dispatch, scatter};
 use hairpin_base::{Context, Result};
 use hairpin_env::{Features, Interface, OBSERVATION_BOUND};
 use hairpin_vehicle::Chassis;
@@ -172,21 +172,20 @@ impl Sensors {
 /// Writes the columns at the start of each row of `size`.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32]) {
-    let mut whole = rows.chunks_exact_mut(4 * size);
-    let halves = whole.len();
-    for (half, rows) in whole.by_ref().enumerate() {
-        let (first, rest) = rows.split_at_mut(size);
-        let (second, rest) = rest.split_at_mut(size);
-        let (third, fourth) = rest.split_at_mut(size);
-        let [a, b, c, d] = [first, second, third, fourth].map(|row| row.as_chunks_mut::<4>().0);
-        for ((((columns, a), b), c), d) in columns.as_chunks().0.iter().zip(a).zip(b).zip(c).zip(d) {
-            [*a, *b, *c, *d] = scatter(simd, columns, half);
+    let Some(last) = columns.len().checked_sub(4).filter(|_| rows.len() == LANES * size) else {
+        for (lane, row) in rows.chunks_exact_mut(size).enumerate() {
+            row.iter_mut().zip(columns).for_each(|(value, column)| *value = column[lane]);
         }
-    }
-    // What does not fill a block of four by four is moved singly.
-    for (lane, row) in rows.chunks_exact_mut(size).enumerate() {
-        let done = if lane < 4 * halves { columns.len() / 4 * 4 } else { 0 };
-        row[done..].iter_mut().zip(&columns[done..]).for_each(|(value, column)| *value = column[lane]);
+        return;
+    };
+    let mut rows = rows.chunks_exact_mut(size).map(|row| &mut row[..columns.len()]);
+    let mut rows: [_; LANES] = std::array::from_fn(|_| rows.next().expect("a row for each lane"));
+    // They move in fours, and the last four may overlap those before.
+    for first in (0..columns.len()).step_by(4).map(|first| first.min(last)) {
+        let quads = scatter(simd, columns[first..].first_chunk().expect("four columns"));
+        for (row, quad) in rows.iter_mut().zip(quads) {
+            row[first..first + 4].copy_from_slice(&quad);
+        }
     }
 }
 

@@ -97,10 +97,8 @@ impl Field {
         let sightings = Sightings::new(self.blocks.len() * LANES, cars, position, site);
         let mut rows = [[[0.0; 4]; QUADS]; LANES];
         for (quad, columns) in sightings.columns().as_chunks().0.iter().enumerate() {
-            for half in 0..2 {
-                for (index, values) in scatter(position[0].simd(), columns, half).into_iter().enumerate() {
-                    rows[4 * half + index][quad] = values;
-                }
+            for (row, values) in rows.iter_mut().zip(scatter(position[0].simd(), columns)) {
+                row[quad] = values;
             }
         }
         self.blocks.push(sightings);

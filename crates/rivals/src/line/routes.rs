@@ -3,7 +3,7 @@
 //! The lanes are smooth lines in the two halves of the track, so cars that take one each can go through any corner
 //! side by side, each at a speed that its own lane allows.
 
-use hairpin_base::simd::{LANES, Simd, Wide, blend, gather};
+use hairpin_base::simd::{LANES, Simd, Wide, gather_between};
 use hairpin_line::parts::{Corridor, Effort, Limits, Path, Profile};
 use hairpin_track::Track;
 use hairpin_vehicle::Car;
@@ -128,19 +128,19 @@ impl Routes {
     /// The routes at each `s`, which is from 0 to the track's length.
     #[inline(always)]
     pub fn at<S: Simd>(&self, s: Wide<S>) -> Site<S> {
-        let (simd, place, last) = (s.simd(), s * self.rows_per_metre, self.rows.len() - 2);
+        let (place, last) = (s * self.rows_per_metre, self.rows.len() - 2);
         let row = (place - 0.5).round().clamp(0.0, last as f32);
-        let share = ((place - row) * row.is(last as f32).select(self.last_stretch, 1.0)).clamp(0.0, 1.0).store();
+        let share = ((place - row) * row.is(last as f32).select(self.last_stretch, 1.0)).clamp(0.0, 1.0);
         let mut pairs = [self.rows.first_chunk::<2>().expect("two rows"); LANES];
         for (pair, row) in pairs.iter_mut().zip(row.indices()) {
             *pair = self.rows[(row as usize).min(last)..].first_chunk().expect("two rows");
         }
         macro_rules! quad {
             ($index:expr) => {
-                gather(
-                    simd,
+                gather_between(
+                    share,
                     #[inline(always)]
-                    |lane| blend(simd, [pairs[lane][0][$index], pairs[lane][1][$index]], share[lane]),
+                    |lane| [pairs[lane][0][$index], pairs[lane][1][$index]],
                 )
             };
         }
