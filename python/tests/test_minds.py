@@ -113,6 +113,14 @@ def test_the_strategist_makes_no_further_stop_for_fuel_when_wear_eases():
     assert {row["pit_stops"] for row in hairpin.evaluate("mind:strategist:skill=0.85", **options).classification} == {1}
 
 
+def test_the_strategist_makes_no_stop_just_to_finish_with_its_reserve():
+    race = {"track": "vellano", "laps": 22, "races": 8, "start": "grid", "grid": "random", "num_cars": 2, "seed": 100}
+    race.update(opponents="mind:fixed-plan:skill=0.85,stops=1", endurance={"wear_change": [0.25, 0.6]})
+    report = hairpin.evaluate("mind:strategist:skill=0.85", **race)
+    assert {row["pit_stops"] for row in report.classification} == {1}
+    assert [row for row in report.incidents if row["kind"] == "ran_dry"] == []
+
+
 def test_the_strategist_comes_in_for_repairs_only_while_they_pay():
     def plan(**senses):
         usual = {"has_pits": 1, "reference_lap_s": 100, "fuel_laps": 30, "tank_laps": 30, "to_pits": 0.4}
