@@ -33,6 +33,7 @@ mod scenario;
 mod scoring;
 mod sensors;
 mod spectating;
+mod staging;
 mod stewards;
 mod timing;
 mod views;
