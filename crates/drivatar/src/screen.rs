@@ -119,8 +119,9 @@ fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
     });
     let (excess, metres, cell, is_inside) = beyond.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let gap = samples.time.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
-    let (driven, ratio) = (lap.distances(), lap.length() / cells.length);
-    let is_under_way = |index: &usize| (0.03..0.97).contains(&(driven[*index] / lap.length()));
+    let (driven, length) = (lap.distances(), lap.length());
+    let ratio = length / cells.length;
+    let is_under_way = |index: &usize| (0.03..0.97).contains(&(driven[*index] / length));
     let usual = quantile(samples.speed.iter().copied(), 0.5).max(quantile(samples.speed.iter().copied(), 0.9) * 0.5);
     let stop = (0..driven.len()).filter(is_under_way).find(|&index| samples.speed[index] < STOPPED * usual);
     if gap > DROPOUT * lap.duration() && samples.time.len() > 100 {
@@ -136,8 +137,7 @@ fn sound(lap: &Lap, trace: &Trace, visit: &Visit, car: &Car) -> Verdict {
     } else if (ratio - 1.0).abs() > LENGTH_ERROR {
         Err(format!(
             "impossible: its speeds add up to {:.0} m on a lap of {:.0} m; speed is in m/s, and x and y in metres",
-            lap.length(),
-            cells.length
+            length, cells.length
         ))
     } else if trace.leap[0] > LEAP * cells.length + 0.5 * circuit.tolerance() {
         Err(format!("cut or jump: it gains {:.0} m at {:.0} m", trace.leap[0], trace.leap[1]))

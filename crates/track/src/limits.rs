@@ -6,6 +6,10 @@ pub const FILE_BYTES: u64 = 128 * hairpin_base::files::MB;
 pub const POINTS: usize = 2_000_000;
 /// The most stations, which is 500 km of a full-size track.
 pub const STATIONS: usize = 500_000;
+/// The most stations in any square whose side is [`SQUARE`] stations long, which is 40 crossings of it.
+pub const CROWD: usize = 2000;
+/// See [`CROWD`].
+pub const SQUARE: f64 = 50.0;
 /// The narrowest and widest road, in metres from edge to edge.
 pub const WIDTH: std::ops::RangeInclusive<f64> = 0.1..=200.0;
 /// The furthest that a point may be from the origin, in metres. Every map projection fits.

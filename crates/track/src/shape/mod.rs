@@ -7,6 +7,8 @@ mod repair;
 mod tidy;
 mod verges;
 
+use std::collections::HashMap;
+
 use hairpin_base::{Result, ensure};
 
 use crate::plane::{cross, distance, norm, wrapped};
@@ -48,6 +50,7 @@ pub fn build(name: &str, mut survey: Survey) -> Result<Track> {
     let quality = fairing::Quality::of(&nodes, closed, survey.origin, scale);
     let nodes = if quality.is_sparse { fairing::filled_in(&nodes, closed, scale) } else { nodes };
     let mut nodes = resampled(&nodes, closed, scale);
+    check_crowding(&nodes, scale, &survey)?;
     let is_designed = survey.origin == Origin::Design;
     if !is_designed {
         fairing::fair(&mut nodes, closed, &quality, scale);
@@ -113,6 +116,22 @@ fn check_course(nodes: &[Node], closed: bool, width: f64, survey: &Survey) -> Re
         Some(index) => Err(survey.fault(&nodes[index], "the track doubles back on itself")),
         None => Ok(()),
     }
+}
+
+/// Refuses a scribble. Finding each node's neighbours takes longer the more road there is round it.
+fn check_crowding(nodes: &[Node], step: f64, survey: &Survey) -> Result<()> {
+    let (side, mut crowds) = (limits::SQUARE * step, HashMap::new());
+    let square = |node: &Node| node.xy.map(|part| (part / side).floor() as i64);
+    for run in nodes.chunk_by(|a, b| square(a) == square(b)) {
+        let crowd = crowds.entry(square(&run[0])).or_insert(0);
+        *crowd += run.len();
+        if *crowd > limits::CROWD {
+            let most = limits::CROWD as f64 * step;
+            let message = format!("the track is a tangle, over the limit of {most:.0} m in a square of {side:.0} m");
+            return Err(survey.fault(&run[0], &message));
+        }
+    }
+    Ok(())
 }
 
 fn check_stations(stations: &[Station], sources: &[usize], step: f64, closed: bool, survey: &Survey) -> Result<()> {
