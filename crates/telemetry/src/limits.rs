@@ -7,7 +7,7 @@ pub const FILE_BYTES: u64 = 512 * MB;
 /// The largest JSON text, which takes many times its size in memory.
 pub const JSON_BYTES: u64 = 64 * MB;
 /// The most rows in a table.
-pub const ROWS: usize = 5_000_000;
+pub const ROWS: usize = hairpin_base::table::MAX_ROWS;
 /// The most samples in all the laps of a folder.
 pub const SAMPLES: usize = 50_000_000;
 /// The most files under a folder.

@@ -17,6 +17,8 @@ use crate::{Context, Result, ensure, files, invalid};
 
 /// The most columns in a table.
 pub const MAX_COLUMNS: usize = 4096;
+/// The most rows under its header.
+pub const MAX_ROWS: usize = 5_000_000;
 
 /// Rows of cells under named columns.
 ///
@@ -66,7 +68,11 @@ impl Table {
             bounds: vec![0],
             rows: Vec::new(),
         };
-        for line in dialect::lines(text).filter(|line| line.number >= dialect.first_line) {
+        let data = || dialect::lines(text).filter(|line| line.number >= dialect.first_line && !line.is_comment);
+        // Counting rows is far quicker than splitting them, and counting the ends of lines quicker still.
+        let is_short = text.bytes().filter(|byte| matches!(byte, b'\n' | b'\r')).count() < MAX_ROWS;
+        ensure!(is_short || data().nth(MAX_ROWS).is_none(), "the table is over the limit of {MAX_ROWS} rows");
+        for line in data() {
             table.push(line, &dialect)?;
         }
         table.drop_footer();
@@ -144,9 +150,6 @@ impl Table {
     }
 
     fn push(&mut self, line: Line, dialect: &Dialect) -> Result<()> {
-        if line.is_comment {
-            return Ok(());
-        }
         let cells = cells::split(line.text, dialect.separator);
         // Joining files end to end repeats the header.
         let repeats_header = self.has_plain_header && cells.iter().eq(self.columns.iter().map(|column| &column.name));
