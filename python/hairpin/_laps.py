@@ -155,12 +155,15 @@ def cores_of(laps: Lap | Iterable[Lap]) -> list[_core.Lap]:
 
 
 def cores_of_one_driver(laps: Lap | Iterable[Lap]) -> list[_core.Lap]:
-    """As :func:`cores_of`, with a warning if their sources name several drivers."""
+    """As :func:`cores_of`, with a warning if their sources name several drivers or cars."""
     cores = cores_of(laps)
     drivers = sorted({driver for core in cores if (driver := Lap(core).driver)})
     if len(drivers) > 1:
         message = f"these laps are of several drivers ({', '.join(drivers)}), and a Drivatar is of one"
         warnings.warn(f"{message}; group them by `lap.driver` for Drivatar.fit_many", stacklevel=3)
+    cars = sorted({car for core in cores if (car := core.vehicle())})
+    if len(cars) > 1:
+        warnings.warn(f"these laps are of several cars ({', '.join(cars)}), and a Drivatar is of one", stacklevel=3)
     return cores
 
 

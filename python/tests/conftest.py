@@ -1,4 +1,5 @@
 import os
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -53,6 +54,15 @@ def bare(lap, speed=1.0, xy=None, **changes):
     time = np.r_[0, np.cumsum(np.diff(lap.time) / share[1:])]
     channels = {"time": time, "x": x, "y": y, "speed": lap.speed * share, "throttle": lap.throttle, "brake": lap.brake}
     return hairpin.Lap.from_arrays(**channels | changes)
+
+
+def dash_packet(seconds):
+    """Forza's Dash packet, so many seconds into a drive round a circle that takes 20."""
+    data, angle = bytearray(311), 2 * np.pi * seconds / 20
+    struct.pack_into("<iI", data, 0, 1, round(1000 * seconds))
+    struct.pack_into("<4f", data, 232, 100 * np.cos(angle), 0, 100 * np.sin(angle), 10 * np.pi)
+    struct.pack_into("<3fH", data, 288, 20 * (seconds >= 20), seconds % 20, seconds, int(seconds // 20))
+    return bytes(data)
 
 
 def mean_time(laps):

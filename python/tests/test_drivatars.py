@@ -226,6 +226,19 @@ def test_laps_of_several_drivers_are_not_taken_for_ones_in_silence(laps, tmp_pat
         Drivatar.fit(mixed)
 
 
+def test_laps_of_several_cars_are_not_taken_for_ones_in_silence(laps, tmp_path):
+    for number, lap in enumerate(laps[:2]):
+        table = np.c_[lap.time, lap.x, lap.y, lap.speed, np.full_like(lap.x, 444)]
+        header = ["# Car: Abarth 500\nt,x,y,speed,rpm", "t,x,y,speed,CarOrdinal"][number]
+        np.savetxt(tmp_path / f"{number}.csv", table, "%.8g", ",", header=header, comments="")
+    both = "several cars (Abarth 500, Forza car 444)"
+    assert both in run("drivatar", "fit", ".", "--out=all.drivatar", cwd=tmp_path).stderr
+    hairpin.save_laps(tmp_path / "all.laps", hairpin.read_laps(tmp_path))
+    with pytest.warns(UserWarning, match="several cars") as caught:
+        Drivatar.fit(hairpin.read_laps(tmp_path / "all.laps"))
+    assert both in str(caught[0].message)
+
+
 def test_real_formula_1_drivers_are_named_and_their_speeds_covered(telemetry):
     field = {path.name: hairpin.read_laps(path) for path in sorted(telemetry.glob("f1-2025-races/melbourne/*.gz"))}
     drivatars = Drivatar.fit_many({name: laps[: len(laps) // 2] for name, laps in field.items()})

@@ -3,13 +3,12 @@
 import json
 import pickle
 import socket
-import struct
 import subprocess
 import time
 
 import numpy as np
 import pytest
-from conftest import MIDDLING, PROGRAM, mean_time, run
+from conftest import MIDDLING, PROGRAM, dash_packet, mean_time, run
 
 import hairpin
 from hairpin import Lap
@@ -65,13 +64,15 @@ def test_saved_appended_and_pickled_laps_fit_the_same_drivatar(laps, tmp_path):
     assert len({pickle.dumps(hairpin.Drivatar.fit(copy)) for copy in copies}) == 1
 
 
-def packet(seconds):
-    """Forza's Dash packet, so many seconds into a drive round a circle that takes 20."""
-    data, angle = bytearray(311), 2 * np.pi * seconds / 20
-    struct.pack_into("<iI", data, 0, 1, round(1000 * seconds))
-    struct.pack_into("<4f", data, 232, 100 * np.cos(angle), 0, 100 * np.sin(angle), 10 * np.pi)
-    struct.pack_into("<3fH", data, 288, 20 * (seconds >= 20), seconds % 20, seconds, int(seconds // 20))
-    return data
+@pytest.mark.parametrize("wrapping", ["```json\n@\n```\n", "// Lap 3\n@", "# Lap 3\n\n/* of\n4 */ @"])
+def test_json_is_found_behind_comments_and_in_a_code_fence(wrapping, tmp_path):
+    text = json.dumps({name: values.tolist() for name, values in CHANNELS.items()})
+    (tmp_path / "lap.txt").write_text(wrapping.replace("@", text))
+    assert [lap.length for lap in hairpin.read_laps(tmp_path / "lap.txt")] == [190]
+    (tmp_path / "lap.txt").write_text(wrapping.replace("@", text.replace(":", "=")))
+    line = 1 + wrapping.split("@")[0].count("\n")
+    with pytest.raises(ValueError, match=f"not valid JSON: .* line {line} "):
+        hairpin.read_laps(tmp_path / "lap.txt")
 
 
 def test_record_listens_on_loopback_and_saves_each_lap(tmp_path):
@@ -81,7 +82,7 @@ def test_record_listens_on_loopback_and_saves_each_lap(tmp_path):
         assert host == "127.0.0.1"
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as game:
             for step in range(420):
-                game.sendto(packet(step / 10 + 0.01), (host, int(port)))
+                game.sendto(dash_packet(step / 10 + 0.01), (host, int(port)))
                 time.sleep(0.001)
         assert json.loads(recorder.communicate(timeout=90)[0])["laps"] == 2
     assert [lap.duration for lap in hairpin.read_laps(tmp_path / "me.laps")] == pytest.approx([20, 20], abs=0.02)

@@ -35,6 +35,11 @@ impl Lap {
         (self.0.name(), source.circuit.as_deref(), source.driver.as_deref(), self.0.duration(), self.0.length())
     }
 
+    /// What its source calls the car.
+    fn vehicle(&self) -> Option<&str> {
+        self.0.provenance().vehicle.as_deref()
+    }
+
     fn channels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let (Samples { time, xy, z, speed, throttle, brake, .. }, channels) = (self.0.samples(), PyDict::new(py));
         let (x, y): (Vec<_>, Vec<_>) = xy.iter().map(|&[x, y]| (x, y)).unzip();

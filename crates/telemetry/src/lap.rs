@@ -39,6 +39,8 @@ pub struct Provenance {
     pub circuit: Option<String>,
     /// What its source calls the driver.
     pub driver: Option<String>,
+    /// What its source calls the car.
+    pub vehicle: Option<String>,
     /// If its positions came from GPS, the latitude and longitude in degrees at which x and y are 0.
     pub origin: Option<[f64; 2]>,
     /// For a lap of our simulator, its track and its car.

@@ -100,11 +100,8 @@ impl Source {
             reading.notes.iter().for_each(|text| note(format_args!("warning: {text}")));
             laps.extend(reading.laps);
         }
-        let drivers: BTreeSet<_> = laps.iter().filter_map(|lap| lap.provenance().driver.as_deref()).collect();
-        if drivers.len() > 1 {
-            let names = Vec::from_iter(drivers).join(", ");
-            note(format_args!("warning: these laps are of several drivers ({names}), and a Drivatar is of one"));
-        }
+        warn_of_several("drivers", laps.iter().filter_map(|lap| lap.provenance().driver.as_deref()).collect());
+        warn_of_several("cars", laps.iter().filter_map(|lap| lap.provenance().vehicle.as_deref()).collect());
         Ok((laps, track))
     }
 }
@@ -169,6 +166,13 @@ impl DrivatarCommand {
             Self::Push(push) => push.run(),
             Self::Pull(pull) => pull.run(),
         }
+    }
+}
+
+fn warn_of_several(kind: &str, names: BTreeSet<&str>) {
+    if names.len() > 1 {
+        let names = Vec::from_iter(names).join(", ");
+        note(format_args!("warning: these laps are of several {kind} ({names}), and a Drivatar is of one"));
     }
 }
 

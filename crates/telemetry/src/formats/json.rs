@@ -1,6 +1,7 @@
 //! JSON that holds columns: an object of lists, or a list of rows.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use hairpin_base::files::MB;
 use hairpin_base::table::{Column, MAX_COLUMNS};
@@ -10,14 +11,28 @@ use serde_json::Value;
 use crate::limits;
 use crate::log::Sheet;
 
+/// Where the JSON is in a text, if that is what it holds: after any comments, and inside any code fence.
+pub fn span(text: &str) -> Option<Range<usize>> {
+    let mut rest = text;
+    while !starts_like(rest) {
+        let marks = [("#", "\n"), ("//", "\n"), ("```", "\n"), ("/*", "*/")];
+        let (_, closing) = marks.into_iter().find(|(opening, _)| rest.starts_with(opening))?;
+        rest = rest.split_once(closing)?.1.trim_start();
+    }
+    let start = text.len() - rest.len();
+    Some(start..start + rest.find("\n```").unwrap_or(rest.len()))
+}
+
 /// A table may start with a bracket too, as in `[header]`.
-pub fn starts_like(text: &str) -> bool {
+fn starts_like(text: &str) -> bool {
     text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', ']']))
 }
 
 /// Reads JSON as Python writes it, with bare `NaN` and `Infinity`. Several values in a row, as in JSON Lines, make a list.
-pub fn parse(text: &str) -> Result<Value> {
+pub fn parse(text: &str, span: Range<usize>) -> Result<Value> {
     ensure!(text.len() as u64 <= limits::JSON_BYTES, "JSON is limited to {} MB", limits::JSON_BYTES / MB);
+    // Errors give the file's own line numbers.
+    let text = "\n".repeat(text[..span.start].matches('\n').count()) + &text[span];
     let text = text.replace("NaN", "null").replace("-Infinity", "null").replace("Infinity", "null");
     let values = serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<Vec<Value>, _>>();
     let mut values = values.map_err(|error| invalid!("this is not valid JSON: {error}"))?;

@@ -39,7 +39,7 @@ impl From<Error> for Refusal {
 
 /// Reads the unpacked bytes of a file. Its laps are named after `name`.
 pub fn read(name: &str, bytes: &[u8], columns: &Columns) -> Result<Contents, Refusal> {
-    let mut file = File { name, columns, contents: Contents::default() };
+    let mut file = File { name, columns, vehicle: None, contents: Contents::default() };
     if lap_file::recognises(bytes) {
         (file.contents.laps, file.contents.notes) = lap_file::read(bytes)?;
     } else if let Some(size) = forza::size_in_dump(bytes) {
@@ -70,22 +70,25 @@ fn text_of(bytes: &[u8]) -> Result<String> {
 struct File<'a> {
     name: &'a str,
     columns: &'a Columns,
+    /// The car of laps that name none of their own.
+    vehicle: Option<String>,
     contents: Contents,
 }
 
 impl File<'_> {
     fn add_text(&mut self, text: &str) -> Result<(), Refusal> {
         let start = text.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+        let json = json::span(start);
         // Text that cannot be parsed is judged by its name and its opening words.
         let broken = |error| {
             let opening = start.chars().take(1 << 16).collect::<String>().to_lowercase();
             let name = self.name.to_lowercase();
             let is_log = [".csv", ".tsv", ".vbo", ".dovex"].iter().any(|ending| name.contains(ending));
-            let is_log = is_log || json::starts_like(start) && opening.contains("speed");
+            let is_log = is_log || json.is_some() && opening.contains("speed");
             if is_log { Refusal::Unreadable(error) } else { Refusal::Foreign(error) }
         };
-        if json::starts_like(start) {
-            return self.add_json(&json::parse(start).map_err(broken)?);
+        if let Some(span) = json.clone() {
+            return self.add_json(&json::parse(start, span).map_err(broken)?);
         }
         let (table, hints) = text::parse(text).map_err(broken)?;
         self.add_sheet(&table, hints)
@@ -116,11 +119,11 @@ impl File<'_> {
         let is_telemetry = log::is_telemetry(sheet.headings(), self.columns);
         let refusal = if is_telemetry { Refusal::Unreadable } else { Refusal::Foreign };
         let log = Log::read(sheet, self.columns, &hints).map_err(refusal)?;
-        self.contents.date = log.date;
+        (self.contents.date, self.vehicle) = (log.date, hints.vehicle.take().or_else(|| log::vehicle(sheet)));
         self.contents.notes.extend(log.note);
         if is_forza && log.rows.iter().all(|row| (row.xy[0] + row.speed + row.lap + row.lap_time).is_finite()) {
             // Only the game's own rules can undo its rewinds.
-            let frame = |row: &Row, is_horizon| Frame { row: Row { circuit: 0, ..*row }, stamp: 0, is_horizon };
+            let frame = |row: &Row, is_horizon| Frame { row: Row { circuit: 0, ..*row }, stamp: 0, is_horizon, car: 0 };
             // A table does not say which game wrote it. With no laps, it may be one of Horizon's sprints.
             for is_horizon in [false, true] {
                 if self.contents.laps.is_empty() {
@@ -169,7 +172,8 @@ impl File<'_> {
                 let (start, end) = (rows[0].time, rows[rows.len() - 1].time);
                 let official = lap["lap_finish_time"].as_f64().map(|time| start + time / 1e3);
                 let end = official.filter(|official| (official - end).abs() <= REACH).unwrap_or(end);
-                self.add(stint::cut(rows, start, end), Provenance::default())?;
+                let vehicle = lap["car_id"].as_u64().map(|number| format!("Gran Turismo car {number}"));
+                self.add(stint::cut(rows, start, end), Provenance { vehicle, ..Provenance::default() })?;
             }
         }
         Ok(())
@@ -177,7 +181,8 @@ impl File<'_> {
 
     fn add(&mut self, samples: Samples, provenance: Provenance) -> Result<()> {
         let number = self.contents.laps.len() + 1;
-        let provenance = Provenance { name: format!("{}, lap {number}", self.name), ..provenance };
+        let vehicle = provenance.vehicle.clone().or_else(|| self.vehicle.clone());
+        let provenance = Provenance { name: format!("{}, lap {number}", self.name), vehicle, ..provenance };
         self.contents.laps.push(Lap::with_provenance(samples, provenance).within(format_args!("lap {number}"))?);
         Ok(())
     }

@@ -7,9 +7,10 @@ use hairpin_base::{Result, invalid};
 
 use crate::log::Hints;
 
-/// The titles under which a header names its circuit, and its driver.
+/// The titles under which a header names its circuit, its driver and its car.
 const CIRCUIT: &[&str] = &["track", "track name", "venue", "circuit", "map"];
 const DRIVER: &[&str] = &["driver", "driver name", "player", "name"];
+const VEHICLE: &[&str] = &["car", "car name", "vehicle", "vehicle name"];
 
 /// The table in a text, and what its header says.
 pub fn parse(text: &str) -> Result<(Table, Hints)> {
@@ -22,8 +23,9 @@ pub fn parse(text: &str) -> Result<(Table, Hints)> {
         return dovex(text);
     }
     let table = Table::parse(text)?;
-    let [circuit, driver] = [CIRCUIT, DRIVER].map(|keys| titled(keys, table.notes().iter().map(String::as_str)));
-    Ok((table, Hints { circuit, driver, ..Hints::default() }))
+    let [circuit, driver, vehicle] =
+        [CIRCUIT, DRIVER, VEHICLE].map(|keys| titled(keys, table.notes().iter().map(String::as_str)));
+    Ok((table, Hints { circuit, driver, vehicle, ..Hints::default() }))
 }
 
 /// The value in a title such as `Track: monza` or `Track name,"Tianma"`.
@@ -64,6 +66,7 @@ fn vbo(text: &str) -> Result<(Table, Hints)> {
         finish: finish.unwrap_or_default(),
         circuit: titled(CIRCUIT, lines().take(data)),
         driver: titled(DRIVER, lines().take(data)),
+        vehicle: titled(VEHICLE, lines().take(data)),
         ..Hints::default()
     };
     Ok((table_after(text, data, &names)?, hints))

@@ -11,6 +11,11 @@ use crate::{Provenance, Samples, limits, split};
 /// Seconds from before the line that are kept, to cut the next lap from.
 const OVERLAP: f64 = 1.5;
 
+/// What the car with one of the game's numbers is called.
+pub fn vehicle(number: u32) -> Option<String> {
+    (number > 0).then(|| format!("Forza car {number}"))
+}
+
 /// The lap under way, and those finished but not yet taken.
 #[derive(Default)]
 pub struct Session {
@@ -122,7 +127,8 @@ impl Session {
         let samples = cut(&self.rows, start, end);
         let circuit = self.rows[0].circuit.checked_sub(1).map(|track| format!("Forza track {track}"));
         if samples.time.len() >= *SAMPLES.start() {
-            self.finished.push((samples, Provenance { circuit, ..Provenance::default() }));
+            let vehicle = self.last.and_then(|last| vehicle(last.car));
+            self.finished.push((samples, Provenance { circuit, vehicle, ..Provenance::default() }));
         }
     }
 }

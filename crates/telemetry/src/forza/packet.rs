@@ -29,6 +29,8 @@ pub struct Frame {
     pub stamp: u32,
     /// Whether it is from Horizon, where races may run from point to point.
     pub is_horizon: bool,
+    /// The game's number for the car, or 0.
+    pub car: u32,
 }
 
 impl Packet {
@@ -45,7 +47,7 @@ impl Packet {
         let fields =
             [x, y, z, speed, last_lap, lap_time, time, lap.into(), bytes[dash + 71].into(), bytes[dash + 72].into()];
         let circuit = if bytes.len() == 331 { (whole(bytes, 327) as usize).saturating_add(1) } else { 0 };
-        Self::new(whole(bytes, 0).into(), whole(bytes, 4), fields, circuit, dash == 244)
+        Self::new(whole(bytes, 0).into(), [4, 212].map(|offset| whole(bytes, offset)), fields, circuit, dash == 244)
     }
 
     /// The packet whose fields, in order, have these values.
@@ -58,10 +60,10 @@ impl Packet {
         };
         let fields = [0, 1, 2, 3, 14, 15, 16, 17, 19, 20].map(|field| values[dash + field]);
         let circuit = values.get(89).map_or(0, |track| (*track as usize).saturating_add(1));
-        Self::new(values[0], values[1] as u32, fields, circuit, dash == 61)
+        Self::new(values[0], [1, 53].map(|field| values[field] as u32), fields, circuit, dash == 61)
     }
 
-    fn new(is_race_on: f64, stamp: u32, fields: [f64; 10], circuit: usize, is_horizon: bool) -> Self {
+    fn new(is_race_on: f64, [stamp, car]: [u32; 2], fields: [f64; 10], circuit: usize, is_horizon: bool) -> Self {
         if is_race_on == 0.0 {
             return Self::Menu;
         }
@@ -72,7 +74,7 @@ impl Packet {
         let [throttle, brake] = [throttle, brake].map(|pedal| (pedal / 255.0).clamp(0.0, 1.0));
         let (xy, speed, fraction) = ([x, z], speed.abs(), f64::NAN);
         let row = Row { time, xy, z: y, speed, throttle, brake, lap, lap_time, last_lap, fraction, circuit };
-        Self::Driving(Frame { row, stamp, is_horizon })
+        Self::Driving(Frame { row, stamp, is_horizon, car })
     }
 }
 

@@ -27,6 +27,8 @@ struct LapLabel {
     channels: Vec<String>,
     circuit: Option<String>,
     driver: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vehicle: Option<String>,
     origin: Option<[f64; 2]>,
     /// The key of an earlier record.
     track: Option<String>,
@@ -56,7 +58,7 @@ pub fn track(body: &[u8]) -> Result<(String, Track)> {
 
 pub fn of_lap(lap: &Lap) -> Result<Vec<u8>> {
     let Samples { time, xy, z, speed, throttle, brake } = lap.samples();
-    let Provenance { name, circuit, driver, origin, track, car, spoiled, conduct } = lap.provenance().clone();
+    let Provenance { name, circuit, driver, vehicle, origin, track, car, spoiled, conduct } = lap.provenance().clone();
     let (x, y) = xy.iter().map(|&[x, y]| (x, y)).unzip();
     let (mut channels, mut bulk) = (Vec::new(), Vec::new());
     let optional = [("z", z), ("throttle", throttle), ("brake", brake)];
@@ -67,13 +69,25 @@ pub fn of_lap(lap: &Lap) -> Result<Vec<u8>> {
     }
     let track = track.as_ref().map(key);
     join(
-        &LapLabel { name, samples: time.len(), channels, circuit, driver, origin, track, car, spoiled, conduct },
+        &LapLabel {
+            name,
+            samples: time.len(),
+            channels,
+            circuit,
+            driver,
+            vehicle,
+            origin,
+            track,
+            car,
+            spoiled,
+            conduct,
+        },
         &bulk,
     )
 }
 
 pub fn lap(body: &[u8], tracks: &HashMap<String, Track>) -> Result<Lap> {
-    let (LapLabel { name, samples, channels, circuit, driver, origin, track, car, spoiled, conduct }, bulk) =
+    let (LapLabel { name, samples, channels, circuit, driver, vehicle, origin, track, car, spoiled, conduct }, bulk) =
         part(body)?;
     let size = samples.checked_mul(channels.len()).and_then(|values| values.checked_mul(8));
     ensure!(size == Some(bulk.len()), "its size does not fit its {samples} samples");
@@ -89,7 +103,7 @@ pub fn lap(body: &[u8], tracks: &HashMap<String, Track>) -> Result<Lap> {
         track.map(|key| tracks.get(&key).cloned().ok_or_else(|| invalid!("its track is missing"))).transpose()?;
     // Changing nothing checks every field's range.
     car.as_ref().map(|car| car.with(serde_json::Map::new())).transpose()?;
-    Lap::with_provenance(samples, Provenance { name, circuit, driver, origin, track, car, spoiled, conduct })
+    Lap::with_provenance(samples, Provenance { name, circuit, driver, vehicle, origin, track, car, spoiled, conduct })
 }
 
 fn join<T: Serialize + DeserializeOwned>(label: &T, bulk: &[u8]) -> Result<Vec<u8>> {

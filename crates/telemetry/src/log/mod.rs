@@ -14,8 +14,8 @@ use hairpin_base::{Result, ensure, invalid};
 use sheet::Series;
 pub use sheet::{Sheet, seconds};
 
-use crate::limits;
 use crate::stint::{Row, Xy, quantile};
+use crate::{forza, limits};
 
 /// What a format says that its columns do not. The user's [`Columns`] come first.
 #[derive(Clone, Default)]
@@ -34,6 +34,7 @@ pub struct Hints {
     pub finish: Vec<[[f64; 2]; 2]>,
     pub circuit: Option<String>,
     pub driver: Option<String>,
+    pub vehicle: Option<String>,
     /// The seconds of each lap, from a header.
     pub lap_times: Vec<f64>,
 }
@@ -101,6 +102,13 @@ impl Log {
         let date = rows.first().map(|row| row.time).into_iter().chain(dated).find(|time| *time > 6.3e8);
         Ok(Self { rows, circuits, origin: places.origin, finish: places.finish, date, note: places.note })
     }
+}
+
+/// The first car that a sheet names: Assetto Corsa by its model, and Forza by a number, which is 0 in menus.
+pub fn vehicle(sheet: &dyn Sheet) -> Option<String> {
+    let column = sheet.headings().iter().position(|heading| matches!(&*heading.key, "carmodel" | "carordinal"))?;
+    let name = (0..sheet.rows()).map(|row| sheet.text(row, column)).find(|name| !["", "0"].contains(&&**name))?;
+    Some(name.parse().ok().and_then(forza::vehicle).unwrap_or_else(|| name.into_owned()))
 }
 
 impl<'a> Reader<'a> {

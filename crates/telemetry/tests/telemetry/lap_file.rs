@@ -29,6 +29,7 @@ fn simulated(track: &Track) -> Lap {
         name: "a \"lap\"\nof ours".into(),
         circuit: Some("Nürburgring".into()),
         driver: Some("Ada".into()),
+        vehicle: Some("Abarth 500".into()),
         origin: Some([0.1 + 0.2, -1.0 / 3.0]),
         track: Some(track.clone()),
         car: Some(Car::built_in("kart").unwrap()),
