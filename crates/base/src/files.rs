@@ -8,6 +8,10 @@ use crate::{Error, Result, ensure, invalid};
 
 /// One mebibyte, the unit of size limits.
 pub const MB: u64 = 1 << 20;
+/// How the name of a file that is still being written begins.
+const DRAFT: &str = ".draft-hairpin-";
+/// The most files of a folder that are looked through for drafts, so that writing to a large one stays cheap.
+const MOST_SWEPT: usize = 1000;
 
 /// Reads a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -63,8 +67,24 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().prefix(".draft-").make_in(folder, |path| File::create_new(path))?;
+    sweep(folder);
+    let mut draft = tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| File::create_new(path))?;
+    draft.as_file().lock().ok();
     draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    draft.persist(path).map_err(|failure| failure.error)?;
+    // The new name outlasts a power cut only once its folder is on the disk. Not every system can sync one.
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+    Ok(())
+}
+
+/// Removes the drafts of writers that were killed. A live writer holds its draft's lock from before the first byte.
+fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_SWEPT) {
+        let is_begun = entry.file_name().to_string_lossy().starts_with(DRAFT)
+            && entry.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+        if is_begun && File::open(entry.path()).is_ok_and(|draft| draft.try_lock_shared().is_ok()) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }

@@ -9,7 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use hairpin_base::{Result, files};
 use protobuf::Message;
-use tensorboard_proto::event::Event;
+use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
 use tensorboard_rs::summary;
 
@@ -26,7 +26,12 @@ impl Events {
         let file = File::create(&path).map_err(|error| files::unwritable(&path, &error))?;
         let (mut events, mut first) = (Self { path, file }, Event::new());
         first.set_file_version("brain.Event:2".into());
-        events.write([first]).map(|()| events)
+        // A killed run logged beyond its checkpoint. This has TensorBoard drop those steps, which are taken again.
+        let (mut restart, mut session) = (Event::new(), SessionLog::new());
+        session.set_status(SessionLog_SessionStatus::START);
+        restart.set_session_log(session);
+        restart.set_step((step as i64).saturating_add(1));
+        events.write([first, restart]).map(|()| events)
     }
 
     /// Appends figures.

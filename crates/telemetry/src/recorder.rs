@@ -43,6 +43,8 @@ pub struct Recorder {
     listener: Listener,
     session: Session,
     unsaved: VecDeque<(Samples, Provenance)>,
+    /// Whether the last write failed.
+    is_held_up: bool,
     laps_in_file: usize,
     counts: Counts,
     has_told_of_sled: bool,
@@ -64,6 +66,7 @@ impl Recorder {
             listener: Listener::start(socket, sender)?,
             session: Session::default(),
             unsaved: VecDeque::new(),
+            is_held_up: false,
             laps_in_file,
             counts: Counts::default(),
             has_told_of_sled: false,
@@ -80,18 +83,26 @@ impl Recorder {
         self.counts
     }
 
+    /// Whether a finished lap is waiting, because it could not be written.
+    pub fn is_held_up(&self) -> bool {
+        self.is_held_up
+    }
+
     /// Takes in packets for up to 0.1 s, and gives a lap as soon as one is finished and in the file.
     ///
     /// The first sled packet is an error, which says what to set in the game. Polling can go on after it, and after
     /// a failed write, which is then tried again.
     pub fn poll(&mut self) -> Result<Option<Lap>> {
         let deadline = Instant::now() + WAIT;
-        while self.unsaved.is_empty() {
+        while self.unsaved.is_empty() || self.is_held_up {
             let Some(left) = deadline.checked_duration_since(Instant::now()) else { break };
             match self.packets.recv_timeout(left) {
                 Ok(packet) => self.take_in(packet)?,
                 Err(RecvTimeoutError::Timeout) => break,
-                Err(RecvTimeoutError::Disconnected) => return Err(Error::failed("the recorder has stopped listening")),
+                Err(RecvTimeoutError::Disconnected) => {
+                    self.is_held_up = false;
+                    return Err(Error::failed("the recorder has stopped listening"));
+                }
             }
         }
         self.save_next()
@@ -137,8 +148,12 @@ impl Recorder {
         let Some((samples, provenance)) = self.unsaved.pop_front() else { return Ok(None) };
         let file = self.out.file_name().unwrap_or_default().to_string_lossy();
         let name = format!("{file}, lap {}", self.laps_in_file + 1);
-        let lap = Lap::with_provenance(samples.clone(), Provenance { name, ..provenance.clone() })?;
+        // Stray packets can add up to what is no lap, and must not end the recording.
+        let Ok(lap) = Lap::with_provenance(samples.clone(), Provenance { name, ..provenance.clone() }) else {
+            return self.save_next();
+        };
         let appended = lap_file::append(&self.out, std::slice::from_ref(&lap));
+        self.is_held_up = appended.is_err();
         self.laps_in_file = appended.inspect_err(|_| self.unsaved.push_front((samples, provenance)))?;
         self.counts.laps += 1;
         Ok(Some(lap))

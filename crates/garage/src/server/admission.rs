@@ -40,6 +40,8 @@ impl FromRequestParts<Arc<Garage>> for Player {
         let token = bearer.and_then(|(_, token)| token.parse::<Token>().ok());
         let token = token.ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, "this needs a player's token"))?;
         let player = garage.transact(move |store, _| players::authenticate(store, &token)).await?;
+        // A garage whose disk is full can still be read.
+        garage.transact(move |store, _| players::mark_seen(store, player.id)).await.ok();
         garage.requests.take(player.id).map(|()| player)
     }
 }

@@ -24,18 +24,18 @@ pub fn join(store: &Connection, name: Name, rules: &Rules) -> Answer<Joined> {
     Ok(Joined { name, token })
 }
 
-/// Finds whose token this is, and notes that they are active.
+/// Finds whose token this is.
 pub fn authenticate(store: &Connection, token: &Token) -> Answer<Player> {
     let query = "SELECT id, name FROM players WHERE token_sha256 = ?";
     let player = store.query_one(query, [token.hash()], |row| Ok(Player { id: row.get(0)?, name: row.get(1)? }));
     let unknown = "this garage does not know that token: it was replaced, or its account is gone";
-    let player = player.optional()?.ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, unknown))?;
-    // Once an hour, so that reading seldom waits for the disk.
-    store.execute(
-        "UPDATE players SET seen_at = unixepoch() WHERE id = ? AND seen_at < unixepoch() - 3600",
-        [player.id],
-    )?;
-    Ok(player)
+    player.optional()?.ok_or_else(|| Refusal::new(StatusCode::UNAUTHORIZED, unknown))
+}
+
+/// Notes that a player is active: once an hour, so that reading seldom waits for the disk.
+pub fn mark_seen(store: &Connection, id: i64) -> Answer<()> {
+    store.execute("UPDATE players SET seen_at = unixepoch() WHERE id = ? AND seen_at < unixepoch() - 3600", [id])?;
+    Ok(())
 }
 
 pub fn find(store: &Connection, name: &Name) -> Answer<Player> {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use clap::Args;
-use hairpin_base::{Result, ensure};
+use hairpin_base::{ErrorKind, Result, ensure};
 use hairpin_judge::check_writable;
 use hairpin_telemetry::Recorder;
 use serde_json::json;
@@ -74,7 +74,15 @@ impl Record {
             && !stopping.load(Ordering::Relaxed)
             && self.seconds.is_none_or(|seconds| started.elapsed().as_secs_f64() < seconds)
         {
-            has_enough = keep(recorder.poll()?);
+            let was_held_up = recorder.is_held_up();
+            match recorder.poll() {
+                Err(error) if error.kind() == ErrorKind::Failed && recorder.is_held_up() => {
+                    if !was_held_up {
+                        note(format_args!("warning: {error}; laps are kept in memory until there is room"));
+                    }
+                }
+                polled => has_enough = keep(polled?),
+            }
         }
         let counts = recorder.counts();
         if !has_enough {

@@ -5,7 +5,7 @@ mod frame;
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::{Cursor, Seek, SeekFrom, Write};
+use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use frame::{Index, MAGIC, VERSION};
@@ -24,7 +24,7 @@ pub fn save_laps(path: &Path, laps: &[Lap]) -> Result<()> {
     files::write(path, &bytes)
 }
 
-/// Adds laps to a lap file, which is made if need be. They are on the disk when this returns.
+/// Adds laps to a lap file, which is made if need be. They are on the disk when this returns, or on an error none is.
 ///
 /// What a crash left of an earlier write is dropped. Any other kind of file is refused, and left as it was.
 pub fn append_laps(path: &Path, laps: &[Lap]) -> Result<()> {
@@ -41,7 +41,7 @@ pub fn append(path: &Path, laps: &[Lap]) -> Result<usize> {
     // Writers take turns. A file system without locks can still serve one.
     file.lock().ok();
     if file.metadata().map_err(unwritable)?.len() == 0 {
-        file.write_all(&first_line()).map_err(unwritable)?;
+        write_at(&mut file, 0, &first_line()).map_err(unwritable)?;
     }
     let index = Index::read(&mut file).within(format_args!("cannot append to {}", path.display()))?;
     ensure!(!index.is_damaged, "{} is damaged at byte {}; save its laps to a new file", path.display(), index.end);
@@ -51,9 +51,15 @@ pub fn append(path: &Path, laps: &[Lap]) -> Result<usize> {
     }
     let bytes = records(laps, stored).within(path.display())?;
     check_size(path, index.end + bytes.len() as u64)?;
-    file.set_len(index.end).and_then(|()| file.seek(SeekFrom::End(0))).map_err(unwritable)?;
-    file.write_all(&bytes).and_then(|()| file.sync_data()).map_err(unwritable)?;
+    write_at(&mut file, index.end, &bytes).map_err(unwritable)?;
     Ok(index.records.iter().filter(|record| record.kind == LAP).count() + laps.len())
+}
+
+/// Replaces all from `start` on. A failure leaves none of the bytes, so that trying again adds no lap twice.
+fn write_at(file: &mut File, start: u64, bytes: &[u8]) -> io::Result<()> {
+    file.set_len(start)?;
+    file.seek(SeekFrom::Start(start))?;
+    file.write_all(bytes).and_then(|()| file.sync_data()).or_else(|error| file.set_len(start).and(Err(error)))
 }
 
 pub fn recognises(bytes: &[u8]) -> bool {
