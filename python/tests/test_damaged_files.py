@@ -105,6 +105,37 @@ def packets():
     return b"".join(packet(*row) for row in stint())
 
 
+def gran_turismo():
+    """GT7 Dashboard's list of laps, newest first, at 60 Hz."""
+    turn = np.linspace(0, 2 * np.pi, 900, endpoint=False)
+    place = {"position_x": 45 * np.cos(turn), "position_y": 0 * turn, "position_z": 45 * np.sin(turn)}
+    lists = place | {"speed": 0 * turn + 67.86, "throttle": 0 * turn + 50, "braking": 0 * turn}
+    lap = {f"data_{name}": values.round(3).tolist() for name, values in lists.items()} | {"lap_finish_time": 15_000}
+    return json.dumps([lap | {"car_id": 1549, "lap_start_timestamp": f"2023-07-06 12:46:{at}.2"} for at in (30, 15)])
+
+
+def race_chrono():
+    time, x, y, speed, throttle, _, lap, _ = stint().T
+    header = """This file is created using RaceChrono Pro\nFormat,3\nTrack name,"Ring"\nNote,\n
+timestamp,lap_number,altitude,latitude,longitude,speed,speed,accelerator_pos
+unix time,,m,deg,deg,m/s,m/s,%\n,,100: gps,100: gps,100: gps,100: gps,200: obd,200: obd"""
+    return table(
+        header, np.c_[1.7e9 + time, lap, 0 * x, 51 + y / 111_250, 9 + x / 70_200, speed, speed, 100 * throttle]
+    )
+
+
+def assetto_corsa():
+    header = """# Name: ada\n# Car: Abarth 500\n# Map: Ring
+timestamp,currentTime,lastTime,completedLaps,carCoordinates,gas,brake,speedKmh,carModel,track,normalizedCarPosition"""
+
+    def row(time, x, y, speed, gas, brake, lap, within):
+        clocks = f"2024-06-19 18:{54 + time // 60:.0f}:{time % 60:06.3f},0:{within:06.3f}"
+        place, last = f'"[{x}, 0.66, {-y}]"', "0:20:000" if lap else "-:--:---"
+        return f"{clocks},{last},{lap:.0f},{place},{gas},{brake},{3.6 * speed:.2f},abarth500,ring,{within / 20:.4f}"
+
+    return "\n".join([header, *(row(*values) for values in stint()), ""])
+
+
 @functools.cache
 def kart_laps():
     return hairpin.record_laps("line", track=TRACK, car="kart", laps=3)
@@ -211,6 +242,12 @@ def mind(name):
     return lambda: path.read_text().replace('"parts/', f'"{path.parent.as_posix()}/parts/')
 
 
+def hunter(part, others):
+    """A part of the shipped gunner as a mind of its own, which includes the other parts."""
+    includes = json.dumps([f"mind:offroad/parts/{other}" for other in others])
+    return lambda: f"include = {includes}\n" + (ROOT / f"configs/minds/offroad/parts/{part}.toml").read_text()
+
+
 def use_config(path):
     hairpin.train(path, track=TRACK, steps=512, progress=False)
 
@@ -221,6 +258,36 @@ gae_lambda = 0.9\nclip = 0.2\nentropy = [0.005, 0.0]\ninitial_noise = 0.4\nmax_g
 QRSAC = """algorithm = "qrsac"\n[net]\nhidden = [8]\n[qrsac]\nenvs = 16\nupdates = 1\nbatch = 16\nreplay = 1000
 warm_up = 256\nn_steps = 3\ndiscount = 0.98\nquantiles = 4\nlearning_rate = [2e-3, 1e-4]\nactor_rate = 0.5
 target_rate = 0.01\nnoise = [0.25, 0.08]\nmax_gradient = 10.0\n"""
+
+
+def checkpoints(config):
+    """The checkpoint of a short run, with a league and a best policy, and resuming from it."""
+
+    @functools.cache
+    def files():
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "given.toml")).write_text(config + EXTRAS)
+            hairpin.train(path, out=Path(folder, "run"), track=TRACK, steps=512, progress=False)
+            return [Path(folder, "run", name).read_bytes() for name in ("config.toml", "checkpoint.safetensors")]
+
+    def use(path):
+        path.with_name("config.toml").write_bytes(files()[0])
+        path.with_name("checkpoint.safetensors").write_bytes(path.read_bytes())
+        policy = hairpin.train(out=path.parent, resume=True, steps=512, progress=False)
+        assert all(np.isfinite(values).all() for values in damage.opened(written(policy.save))[1].values())
+
+    return lambda: files()[1], damage.tensors, use
+
+
+def use_police(path):
+    go_on(drive("Pursuit", city="grid:3x3", opponents=path), 30)
+
+
+def use_hunter(path):
+    go_on(drive("Courier", **WORLDS["courier"][1], opponents=path, hunters=4), 30)
+
+
+EXTRAS = "[league]\nfrozen = 0.5\nevery = 256\n[selection]\nevery = 256\nraces = 1\n"
 VILLAGE, FIXTURES = "crates/streets/tests/fixtures/village", "python/tests/fixtures"
 EDGES = np.c_[OVAL * [0.94, 0.9, 1], OVAL * [1.06, 1.1, 1]]
 
@@ -239,6 +306,9 @@ LOGS = {
     "bare.csv": (lambda: table("time,x,y", stint()[:, :3]), damage.text),
     "stint.json": (lambda: json.dumps(dict(zip(STINT.split(","), stint().T.tolist(), strict=True))), damage.document),
     "stint.vbo": (vbo, damage.text),
+    "gt7.json": (gran_turismo, damage.document),
+    "racechrono.csv": (race_chrono, damage.text),
+    "assetto.csv": (assetto_corsa, damage.text),
     "forza.bin": (packets, damage.binary),
     "kart.laps": (lambda: written(lambda path: hairpin.save_laps(path, kart_laps())), damage.lap_records),
 }
@@ -260,6 +330,11 @@ KINDS = {
     "director.toml": (stored("configs/directors/pure.toml"), damage.text, lambda path: race(director=path)),
     "ppo.toml": (lambda: PPO, damage.text, use_config),
     "qrsac.toml": (lambda: QRSAC, damage.text, use_config),
+    "ppo.checkpoint": checkpoints(PPO),
+    "qrsac.checkpoint": checkpoints(QRSAC),
+    "police.toml": (mind("city/police.toml"), damage.text, use_police),
+    "boss.toml": (mind("offroad/boss.toml"), damage.text, use_hunter),
+    "fighting.toml": (hunter("fighting", ["band", "cover"]), damage.text, use_hunter),
     "village.osm": (stored(f"{VILLAGE}.osm"), damage.text, lambda path: drive("City", city=path)),
     "village.osm.pbf": (stored(f"{VILLAGE}-plain.osm.pbf"), damage.binary, lambda path: drive("City", city=path)),
     "hills.png": (hills, damage.picture, use_heightmap),
@@ -268,7 +343,16 @@ KINDS = {
     "arena.map": (lambda: GRID, damage.text, use_mesh),
 }
 # These take a tenth of a second each, so fewer are tried.
-SLOW = [*LOGS, *REPLAYS, "ada.drivatar"]
+SLOW = [
+    *LOGS,
+    *REPLAYS,
+    "ada.drivatar",
+    "ppo.checkpoint",
+    "qrsac.checkpoint",
+    "police.toml",
+    "boss.toml",
+    "fighting.toml",
+]
 
 
 @functools.cache
