@@ -184,7 +184,7 @@ def test_a_recorder_goes_on_after_damaged_packets(tmp_path):
 
 def test_a_garage_with_a_full_disk_refuses_pushes_serves_pulls_and_recovers(ada, tmp_path):
     database, token = tmp_path / "garage.sqlite", ""
-    with started(*PROGRAM, "serve", "--port=0", "--database", database) as process:
+    with started(*PROGRAM, "serve", "--port=0", "--pushes-per-minute=1000", "--database", database) as process:
         address = process.stderr.readline().split("http://")[1].strip()
 
         def call(route, body=None):
