@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use hairpin_base::simd::LANES;
 use hairpin_base::{Context, Result, ensure, invalid};
 use hairpin_env::World;
+use hairpin_vehicle::check_size;
 use serde::{Deserialize, Serialize};
 
-use crate::pack::Pack;
+use crate::pack::{Pack, Runner};
 use crate::rules::MAX_SEATS;
 use crate::{Races, Scenario};
 
@@ -99,8 +100,16 @@ pub fn restore(races: &mut Races, bytes: &[u8], cook: impl Fn(&str) -> Result<Sc
             }
         }
         pack.unstow();
-        pack.runners.iter().try_for_each(|runner| runner.body.check(&runner.ground).and(runner.tuning.check()))
+        pack.runners.iter().try_for_each(check_motion)
     })?;
     (races.world.scenarios, races.world.current) = (scenarios, current);
     Ok(())
+}
+
+/// Refuses a stored car from which the physics would overflow.
+fn check_motion(runner: &Runner) -> Result<()> {
+    runner.body.check(&runner.ground)?;
+    runner.tuning.check()?;
+    check_size("tuning", &[runner.luck, [runner.handicap.power, runner.handicap.grip]], 1e3)?;
+    check_size("fuel, wear or damage", &runner.stint, 1e9)
 }

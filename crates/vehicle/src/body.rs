@@ -100,7 +100,8 @@ impl Body {
         check_size("steering", &self.steering, 4.0)?;
         check_size("position", &self.carry, 1e3)?;
         check_size("velocity", &self.velocity, 1e5)?;
-        check_size("yaw rate", &self.yaw_rate, 1e4)?;
+        check_size("yaw rate", &self.yaw_rate, 200.0)?;
+        check_size("acceleration", &self.felt, 1e5)?;
         check_size("wheel speed", &self.rim_speed, 1e6)?;
         check_size("grip", &[ground.grip, ground.drag], 1e3)?;
         check_size("state", self, 1e12)?;
@@ -153,7 +154,8 @@ impl Body {
     }
 }
 
-fn check_size(what: &str, columns: &impl Columns, most: f32) -> Result<()> {
+/// Refuses stored columns, of `what` in a car, with any value beyond ± `most`.
+pub fn check_size(what: &str, columns: &impl Columns, most: f32) -> Result<()> {
     for value in columns.columns().iter().flat_map(|column| column.0) {
         ensure!(value.abs() <= most, "the snapshot is damaged: a car's {what} cannot be {value:e}");
     }

@@ -15,7 +15,7 @@ mod step;
 mod tyre;
 mod wheels;
 
-pub use body::{Body, Controls, Ground, Tuning};
+pub use body::{Body, Controls, Ground, Tuning, check_size};
 pub use car::{Car, Drive};
 pub use chassis::Chassis;
 pub use rig::Rig;
