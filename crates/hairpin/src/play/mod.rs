@@ -1,6 +1,7 @@
 //! A person at the wheel. The race runs here, on a thread of its own, and a page only shows it and sends the controls.
 
 mod clock;
+mod cockpit;
 mod ghost;
 mod hands;
 mod heat;

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{SyncSender, sync_channel};
 
 use axum::Router;
 use axum::extract::State;
@@ -14,11 +14,11 @@ use axum::routing::get;
 use hairpin_base::Result;
 use hairpin_pages::Page;
 use hairpin_web::Site;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::Logbook;
+use super::cockpit::Game;
 use super::hands::Input;
 
 /// The most bytes in a page's message, and the most messages that wait for the race.
@@ -57,34 +57,6 @@ pub struct Broadcast {
     pub report: Option<Arc<dyn Fn() -> Result<String> + Send + Sync>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Phase {
-    Ready,
-    Countdown,
-    Racing,
-    Paused,
-    Finished,
-    Fitting,
-}
-
-/// A world with a person in it.
-pub trait Game {
-    fn logbook(&self) -> &Logbook;
-
-    fn subscribe(&self) -> watch::Receiver<Broadcast>;
-
-    /// Runs until `stopping` is set, or until the last race is finished.
-    fn run(&mut self, orders: &Receiver<Order>, stopping: &AtomicBool) -> Result<()>;
-}
-
-impl Broadcast {
-    /// Sends a frame, unless it is the same as the last.
-    pub fn publish(sender: &watch::Sender<Self>, frame: String) {
-        sender.send_if_modified(|broadcast| std::mem::replace(&mut broadcast.frame, frame.into()) != broadcast.frame);
-    }
-}
-
 #[derive(Clone)]
 struct Desk {
     orders: SyncSender<Order>,
@@ -97,7 +69,7 @@ struct Desk {
 pub fn serve(site: Site, session: &mut impl Game, stopping: &AtomicBool) -> Result<()> {
     let ((orders, inbox), file) = (sync_channel(QUEUE), session.logbook().path());
     let page = Html(Page::Cockpit.html("Play", &json!({ "file": file.to_string_lossy() })));
-    let desk = Desk { orders, broadcast: session.subscribe(), arrivals: watch::Sender::new(()) };
+    let desk = Desk { orders, broadcast: session.cockpit().broadcast.subscribe(), arrivals: watch::Sender::new(()) };
     let routes = Router::new().route("/", get(page)).route("/socket", get(connect)).route("/report", get(report));
     std::thread::scope(|scope| {
         let server = scope.spawn(|| together(stopping, || site.serve(routes.with_state(desk), stopping)));

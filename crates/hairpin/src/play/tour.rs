@@ -1,22 +1,16 @@
 //! One mission after another, in a city or off road, in real time, for as long as someone is at the wheel.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Receiver;
-
 use hairpin_base::{Result, ensure};
 use hairpin_env::Autoreset;
 use hairpin_vehicle::{TICK, TICKS_PER_SECOND};
 use ndarray::ArrayView2;
 use serde::Serialize;
 use serde_json::json;
-use tokio::sync::watch;
 
-use super::clock::{Clock, FAREWELL};
-use super::hands::{Hands, Input};
+use super::cockpit::{Cockpit, Game, Phase, SHORTEST_REPLAY_S};
+use super::hands::Hands;
 use super::heat::DAY_S;
-use super::server::{Broadcast, EVENTS_SHOWN, Game, Order, Phase};
-use super::session::SHORTEST_REPLAY_S;
+use super::server::{EVENTS_SHOWN, Order};
 use super::{Logbook, Toured};
 use crate::film::Moment;
 use crate::worlds::{Envs, Film};
@@ -36,13 +30,7 @@ pub struct Tour<S: Toured> {
     pub ended: usize,
     pub limit: Option<usize>,
     pub logbook: Logbook,
-    phase: Phase,
-    /// Ticks left of a countdown.
-    wait: u32,
-    input: Input,
-    /// What last went wrong, for the page to show.
-    notice: Option<String>,
-    broadcast: watch::Sender<Broadcast>,
+    cockpit: Cockpit,
 }
 
 #[derive(Serialize)]
@@ -69,7 +57,7 @@ impl<S: Toured> Tour<S> {
         let options = options.set("step_s", TICK).set("extra_actions", ["reverse"]);
         let options = options.set("autoreset_mode", Autoreset::Disabled);
         let mut env = Envs::open(1, S::given(&options)?, options.supplied, None)?;
-        let tour = Self {
+        let mut tour = Self {
             film: begin(&mut env, &logbook.name, seed, 0)?,
             env,
             hands: None,
@@ -78,68 +66,17 @@ impl<S: Toured> Tour<S> {
             ended: 0,
             limit: None,
             logbook,
-            phase: Phase::Ready,
-            wait: 0,
-            input: Input::default(),
-            notice: None,
-            broadcast: watch::Sender::default(),
+            cockpit: Cockpit::default(),
         };
         tour.present();
         Ok(tour)
     }
 
-    fn obey(&mut self, order: Order) -> Result<()> {
-        match (order, self.phase) {
-            (Order::Drive(input), _) => self.input = input,
-            (Order::Start, Phase::Ready | Phase::Paused) => {
-                (self.phase, self.wait, self.notice) = (Phase::Countdown, COUNTDOWN, None);
-            }
-            (Order::Pause, Phase::Countdown | Phase::Racing) => {
-                (self.phase, self.input) = (Phase::Paused, Input::default());
-            }
-            (Order::Recover, Phase::Racing) if S::recover(&mut self.env)? => self.hands = None,
-            (Order::Shift { car }, Phase::Racing) => {
-                S::shift(&mut self.env, car)?;
-                self.notice = None;
-            }
-            (Order::Again, _) => {
-                let kept = self.keep_replay();
-                self.film = begin(&mut self.env, &self.logbook.name, self.seed, self.begun)?;
-                (self.begun, self.hands, self.phase, self.notice) = (self.begun + 1, None, Phase::Ready, None);
-                self.present();
-                kept?;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn tick(&mut self) -> Result<()> {
-        match self.phase {
-            Phase::Countdown if self.wait > 1 => self.wait -= 1,
-            Phase::Countdown => self.phase = Phase::Racing,
-            Phase::Racing => {
-                let (id, car, feel) = S::wheel(&self.env)?;
-                self.hands.take_if(|(known, _)| *known != id);
-                let (_, hands) = self.hands.get_or_insert_with(|| (id, Hands::new(car)));
-                let [steer, pedal, reverse, ..] = hands.act(&self.input, &feel);
-                let info = &self.env.step(ArrayView2::from(&[[steer, pedal, reverse]]))?.infos[0];
-                let is_over = S::ending(info).is_some();
-                self.film.follow(&self.env.batch);
-                if is_over {
-                    self.finish();
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
     fn finish(&mut self) {
-        self.notice = self.keep_replay().err().map(|error| error.to_string());
+        self.cockpit.notice = self.keep_replay().err().map(|error| error.to_string());
         let replay = self.replay();
-        self.broadcast.send_modify(|broadcast| broadcast.report = Some(Arc::new(move || replay.to_html())));
-        (self.phase, self.ended) = (Phase::Finished, self.ended + 1);
+        self.cockpit.finish(move || replay.to_html());
+        self.ended += 1;
     }
 
     fn replay(&self) -> Replay {
@@ -148,29 +85,16 @@ impl<S: Toured> Tour<S> {
 
     /// Keeps the replay of the mission in hand, unless it has been kept.
     fn keep_replay(&mut self) -> Result<()> {
-        let is_due = self.phase != Phase::Finished && S::reel(&self.film).time >= SHORTEST_REPLAY_S;
+        let is_due = self.cockpit.phase != Phase::Finished && S::reel(&self.film).time >= SHORTEST_REPLAY_S;
         if is_due { self.logbook.keep(&self.replay()) } else { Ok(()) }
     }
 
-    fn is_over(&self) -> bool {
-        self.limit == Some(self.ended)
-    }
-
-    fn present(&self) {
+    fn present(&mut self) {
         // Written out directly, the map's 32-bit numbers have only the digits that they need.
         let (scene, [cars, movers]) =
             (serde_json::to_string(&S::scene(&self.film)), S::reel(&self.film).channels().map(|it| json!(it)));
         let scene = format!(r#"{{"scene":{},"channels":{cars},"mover_channels":{movers}}}"#, scene.unwrap_or_default());
-        let frame = self.frame().into();
-        self.broadcast.send_modify(|broadcast| (broadcast.scene, broadcast.frame) = (scene.into(), frame));
-    }
-
-    fn frame(&self) -> String {
-        let ticks = if self.phase == Phase::Countdown { self.wait } else { 0 };
-        let (countdown, moment) =
-            (f64::from(ticks) / f64::from(TICKS_PER_SECOND), S::reel(&self.film).latest(EVENTS_SHOWN));
-        let frame = Frame { phase: self.phase, countdown, notice: &self.notice, over: self.is_over(), moment };
-        serde_json::to_string(&frame).unwrap_or_default()
+        self.show(scene);
     }
 }
 
@@ -185,26 +109,66 @@ impl<S: Toured> Game for Tour<S> {
         &self.logbook
     }
 
-    fn subscribe(&self) -> watch::Receiver<Broadcast> {
-        self.broadcast.subscribe()
+    fn cockpit(&mut self) -> &mut Cockpit {
+        &mut self.cockpit
     }
 
-    fn run(&mut self, orders: &Receiver<Order>, stopping: &AtomicBool) -> Result<()> {
-        let mut clock = Clock::start();
-        while !stopping.load(Ordering::Relaxed) && !self.is_over() {
-            for order in clock.wait(orders) {
-                if let Err(error) = self.obey(order) {
-                    self.notice = Some(error.to_string());
+    fn obey(&mut self, order: Order) -> Result<()> {
+        match (order, self.cockpit.phase) {
+            (Order::Drive(input), _) => self.cockpit.input = input,
+            (Order::Start, Phase::Ready | Phase::Paused) => self.cockpit.count_down(COUNTDOWN),
+            (Order::Pause, _) => self.cockpit.pause(),
+            (Order::Recover, Phase::Racing) if S::recover(&mut self.env)? => self.hands = None,
+            (Order::Shift { car }, Phase::Racing) => {
+                S::shift(&mut self.env, car)?;
+                self.cockpit.notice = None;
+            }
+            (Order::Again, _) => {
+                let kept = self.keep_replay();
+                self.film = begin(&mut self.env, &self.logbook.name, self.seed, self.begun)?;
+                (self.begun, self.hands, self.cockpit.phase, self.cockpit.notice) =
+                    (self.begun + 1, None, Phase::Ready, None);
+                self.present();
+                kept?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, is_attended: bool) -> Result<()> {
+        match self.cockpit.phase {
+            _ if !is_attended => {}
+            Phase::Countdown => self.cockpit.count(),
+            Phase::Racing => {
+                let (id, car, feel) = S::wheel(&self.env)?;
+                self.hands.take_if(|(known, _)| *known != id);
+                let (_, hands) = self.hands.get_or_insert_with(|| (id, Hands::new(car)));
+                let [steer, pedal, reverse, ..] = hands.act(&self.cockpit.input, &feel);
+                let info = &self.env.step(ArrayView2::from(&[[steer, pedal, reverse]]))?.infos[0];
+                let is_over = S::ending(info).is_some();
+                self.film.follow(&self.env.batch);
+                if is_over {
+                    self.finish();
                 }
             }
-            if clock.is_attended() {
-                self.tick()?;
-            }
-            Broadcast::publish(&self.broadcast, self.frame());
+            _ => {}
         }
-        if self.is_over() {
-            std::thread::sleep(FAREWELL);
-        }
+        Ok(())
+    }
+
+    fn frame(&self) -> String {
+        let (Cockpit { phase, notice, .. }, moment) = (&self.cockpit, S::reel(&self.film).latest(EVENTS_SHOWN));
+        let frame =
+            Frame { phase: *phase, countdown: self.cockpit.countdown_s(), notice, over: self.is_over(), moment };
+        serde_json::to_string(&frame).unwrap_or_default()
+    }
+
+    fn is_over(&self) -> bool {
+        self.limit == Some(self.ended)
+    }
+
+    fn close(&mut self) -> Result<()> {
         self.keep_replay()
     }
 }
