@@ -212,7 +212,7 @@ impl Play<'_> {
             let reward =
                 rules.reward.values().zip(entrant.step.terms.values()).map(|(weight, term)| weight * term).sum();
             let truncated = entrant.ending() == Some(Ending::TimeLimit);
-            *outcome = Outcome { reward, terminated: entrant.ending > 0 && !truncated, truncated };
+            *outcome = Outcome::new(reward, entrant.ending > 0 && !truncated, truncated);
         }
         outcomes.iter().all(|outcome| outcome.terminated || outcome.truncated)
     }

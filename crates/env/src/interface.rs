@@ -29,6 +29,7 @@ pub struct Part {
 
 impl Interface {
     /// An interface from features with their sizes, and the names of the actions.
+    #[doc(hidden)]
     pub fn new(features: impl IntoIterator<Item = (String, usize)>, actions: Vec<String>, step_ticks: u32) -> Self {
         let observation = features.into_iter().map(|(feature, size)| Part { feature, size }).collect();
         Self { observation, actions, step_ticks }

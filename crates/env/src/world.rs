@@ -9,6 +9,7 @@ use crate::Interface;
 
 /// How one agent's step turned out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The weighted sum of the reward's terms.
     pub reward: f32,
@@ -16,6 +17,14 @@ pub struct Outcome {
     pub terminated: bool,
     /// The episode ran out of time.
     pub truncated: bool,
+}
+
+impl Outcome {
+    #[doc(hidden)]
+    #[inline]
+    pub fn new(reward: f32, terminated: bool, truncated: bool) -> Self {
+        Self { reward, terminated, truncated }
+    }
 }
 
 /// The rules of a kind of world. They are shared and read-only; all that changes lies in packs.

@@ -155,7 +155,7 @@ impl Play<'_> {
         }
         let reward = delivery.step.terms.values().zip(rules.reward.values()).map(|(term, weight)| term * weight).sum();
         let truncated = ending == Some(Ending::TimeLimit);
-        Outcome { reward, terminated: ending.is_some() && !truncated, truncated }
+        Outcome::new(reward, ending.is_some() && !truncated, truncated)
     }
 
     /// Puts the courier's car on the nearest open ground, at rest and facing the way on.

@@ -171,7 +171,7 @@ pub fn pay<S: Simd>(simd: S, pack: &Pack, outcomes: &mut [Outcome]) -> [bool; LA
         let reward = reward.store();
         for (lane, is_over) in is_over.iter_mut().enumerate().take(pack.worlds) {
             let (has_ended, truncated) = (agent.ending[lane] > 0.0, agent.ending[lane] == code(Ending::TimeLimit));
-            let outcome = Outcome { reward: reward[lane], terminated: has_ended && !truncated, truncated };
+            let outcome = Outcome::new(reward[lane], has_ended && !truncated, truncated);
             outcomes[lane * pack.agents.len() + seat] = outcome;
             *is_over &= has_ended;
         }

@@ -17,6 +17,7 @@ const REASONS: usize = 10;
 
 /// What a file or a folder held.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Reading {
     /// Oldest first.
     pub laps: Vec<Lap>,

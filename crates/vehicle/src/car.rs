@@ -137,16 +137,19 @@ impl Car {
     }
 
     /// Metres from the centre of mass to the front axle and to the rear axle.
+    #[doc(hidden)]
     pub fn axle_distances(&self) -> [f32; 2] {
         [self.wheelbase * (1.0 - self.front_weight), self.wheelbase * self.front_weight]
     }
 
     /// Newtons of drag for each (m/s)².
+    #[doc(hidden)]
     pub fn drag_factor(&self) -> f32 {
         0.5 * AIR_DENSITY * self.drag_area
     }
 
     /// Newtons of downforce for each (m/s)².
+    #[doc(hidden)]
     pub fn downforce_factor(&self) -> f32 {
         0.5 * AIR_DENSITY * self.downforce_area
     }

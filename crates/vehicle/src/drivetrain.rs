@@ -15,21 +15,25 @@ const RPM_PER_RADIAN: f32 = 60.0 / TAU;
 
 impl Car {
     /// Newtons at the driven wheels at full throttle, when their rims move at `speed`.
+    #[doc(hidden)]
     pub fn drive_force(&self, speed: f32) -> f32 {
         self.force_in(self.gear(speed), speed)
     }
 
     /// The gear in use at `speed`, counted from 0.
+    #[doc(hidden)]
     pub fn gear(&self, speed: f32) -> usize {
         (1..self.gears.len()).take_while(|&gear| speed > self.shift_speed(gear)).count()
     }
 
     /// The speed at the rev limit in top gear. Drag may stop the car sooner.
+    #[doc(hidden)]
     pub fn speed_limit(&self) -> f32 {
         self.limit_in(self.gears.len() - 1)
     }
 
     /// The share of the engine's torque that goes to the front axle.
+    #[doc(hidden)]
     pub fn front_drive(&self) -> f32 {
         match self.drive {
             Drive::Front => 1.0,

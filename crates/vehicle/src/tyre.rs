@@ -41,6 +41,7 @@ pub struct Tyre {
 
 impl Tyre {
     /// The most force that it gives under `load`, in newtons.
+    #[doc(hidden)]
     pub fn grip(&self, load: f32) -> f32 {
         self.friction_at(load) * load
     }

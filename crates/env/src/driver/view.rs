@@ -98,9 +98,11 @@ pub enum Item {
 
 impl Item {
     /// Every item, in the order of their numbers.
+    #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Boost, Self::Hazard, Self::Shell];
 
     /// The item that a number stands for.
+    #[doc(hidden)]
     pub fn numbered(number: f32) -> Option<Self> {
         Self::ALL.get((number as usize).wrapping_sub(1)).copied()
     }

@@ -81,8 +81,8 @@ mod tests {
     #[test]
     fn no_return_crosses_a_reset_and_only_a_time_limit_looks_beyond_the_end() {
         for (terminated, beyond) in [(true, 0.0), (false, 40.0)] {
-            let step = |reward| Outcome { reward, ..Outcome::default() };
-            let end = Outcome { reward: 2.0, terminated, truncated: !terminated };
+            let step = |reward| Outcome::new(reward, false, false);
+            let end = Outcome::new(2.0, terminated, !terminated);
             let outcomes = vec![step(1.0), end, step(0.0), step(1000.0)];
             let rollout =
                 Rollout { envs: 1, values: vec![10.0, 20.0, 40.0, 80.0, 160.0], outcomes, ..Rollout::default() };

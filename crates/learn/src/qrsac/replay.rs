@@ -144,7 +144,7 @@ mod tests {
             let outcomes = (0..envs).map(|env| {
                 let (is_last, is_reset) = (step % (env + 2) == env, step % (env + 2) == env + 1);
                 let reward = if is_reset { 1000.0 } else { 1.0 };
-                Outcome { reward, terminated: is_last && env % 2 == 0, truncated: is_last && env % 2 == 1 }
+                Outcome::new(reward, is_last && env % 2 == 0, is_last && env % 2 == 1)
             });
             replay.add(&seen.collect::<Vec<_>>(), &vec![step as f32; envs], &outcomes.collect::<Vec<_>>());
         }

@@ -50,11 +50,8 @@ impl Experience {
 
     pub fn decode(bytes: &[u8], [steps, envs, size, entries]: Shape) -> Result<(Self, Label)> {
         let (label, mut tensors): (Label, _) = Tensors::decode(FORMAT, bytes)?;
-        let outcome = |&[reward, terminated, truncated]: &[f32; 3]| Outcome {
-            reward,
-            terminated: terminated > 0.0,
-            truncated: truncated > 0.0,
-        };
+        let outcome =
+            |&[reward, terminated, truncated]: &[f32; 3]| Outcome::new(reward, terminated > 0.0, truncated > 0.0);
         let experience = Self {
             observations: tensors.take("observations", &[steps + 1, envs, size])?,
             actions: tensors.take("actions", &[steps, envs, entries])?,
@@ -100,9 +97,7 @@ mod tests {
             observations: numbers(3).flat_map(|number| [number, -number]).collect(),
             actions: numbers(2).collect(),
             log_densities: numbers(2).map(|number| -number).collect(),
-            outcomes: numbers(2)
-                .map(|reward| Outcome { reward, terminated: reward == 3.0, truncated: reward == 12.0 })
-                .collect(),
+            outcomes: numbers(2).map(|reward| Outcome::new(reward, reward == 3.0, reward == 12.0)).collect(),
             fresh: envs.iter().map(|env| env % 2 == 1).collect(),
         }
     }
