@@ -111,6 +111,33 @@ def test_two_environments_in_one_process_do_not_disturb_each_other():
         assert_same(second.step(actions(step, 2))[0], alone[1][step])
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"car": "van.toml"},
+        {"track": "ring.csv"},
+        {"director": "band.toml"},
+        {"opponents": ["rival.safetensors", "line"]},
+        {"opponents": "line:skill=0.5,car=van.toml"},
+        {"opponents": "mind:racer:driver=rival.safetensors"},
+    ],
+    ids=str,
+)
+def test_a_snapshot_finds_its_files_from_another_folder(options, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("van.toml").write_text('base = "road"\nmass = 2000')
+    Path("band.toml").write_bytes((Path(__file__).parent / "fixtures" / "version-1-director.toml").read_bytes())
+    Path("line").write_text("not a driver")
+    ring(80).save("ring.csv")
+    hairpin.Policy.load("time-trial-gt3").save("rival.safetensors")
+    taken = gym.make_vec("hairpin/Race-v0", 1, **{"track": "copper-bowl", "num_cars": 3, **options})
+    taken.reset(seed=0)
+    monkeypatch.chdir(tmp_path.parent)
+    other = gym.make_vec("hairpin/Race-v0", 1, track="copper-bowl", opponents="none")
+    other.restore(taken.snapshot())
+    np.testing.assert_array_equal(rollout(other, 20, seed=None), rollout(taken, 20, seed=None))
+
+
 def test_a_snapshot_in_mid_collision_restores_in_another_process(tmp_path):
     """Pitfall 15. The other process starts with other options, and gets these from the snapshot."""
     envs = gym.make_vec("hairpin/Race-v0", 5, opponents="catch-up", randomise={"grip": [0.9, 1.1]}, max_episode_s=30)

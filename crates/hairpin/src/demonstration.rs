@@ -7,9 +7,8 @@ use hairpin_vehicle::TICKS_PER_SECOND;
 use ndarray::Array2;
 use serde_json::Value;
 
-use crate::names::{self, DriverKind};
 use crate::settings::Settings;
-use crate::{Options, VecEnv};
+use crate::{Options, VecEnv, names};
 
 impl VecEnv {
     /// Races or time trials in which a `driver` chooses the actions. Unless `options` say otherwise they have its own
@@ -18,16 +17,8 @@ impl VecEnv {
     pub fn demonstration(is_race: bool, num_envs: usize, driver: &str, options: &Options) -> Result<Self> {
         let (nominee, mut supplied) = (names::driver(driver, &options.supplied)?, options.supplied.clone());
         ensure!(nominee.car.is_none(), "{driver}: an agent brings no car of its own; give `car` as an option");
-        let mut defaults = if is_race { Settings::race() } else { Settings::time_trial() };
-        if let DriverKind::Actor(actor) = &nominee.kind
-            && let Some(interface) = actor.interface()
-        {
-            defaults = defaults.fitting(interface)?;
-        }
-        if nominee.drivatar().is_some() && nominee.mind.is_none() {
-            defaults.car =
-                vec![if supplied.drivatars.contains_key(driver) { driver } else { names::split(driver)?.0 }.into()];
-        }
+        let defaults = if is_race { Settings::race() } else { Settings::time_trial() };
+        let defaults = defaults.suiting(driver, &nominee, &supplied)?;
         let mut settings = Settings { autoreset_mode: Autoreset::Disabled, ..options.over(&defaults)? };
         if !options.values.contains_key("step_s") {
             // A pilot's period depends on its car, so it is known only once the pilot is seated.

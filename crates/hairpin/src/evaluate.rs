@@ -8,8 +8,7 @@ use hairpin_replay::Replay;
 use serde_json::{Value, json};
 
 use crate::meeting::{DEFAULT_RACES, MAX_RACES, Meeting};
-use crate::names::{self, DriverKind};
-use crate::{Options, VecEnv};
+use crate::{Options, VecEnv, names};
 
 /// Races a driver, and reports. Besides an environment's options it takes `races`, the total, and `seed`. If the
 /// director has a band the races are run again without it, unless `band_off` is false.
@@ -48,22 +47,8 @@ impl Evaluation {
         let wants_band_off = options.take("band_off")?.unwrap_or(true);
         races.map_or(Ok(()), |races| check_range("races", races, 1..=MAX_RACES))?;
         let nominee = names::driver(driver, &options.supplied)?;
-        let trained_on = match &nominee.kind {
-            DriverKind::Actor(actor) => actor.interface().cloned(),
-            DriverKind::Line | DriverKind::Waypoints | DriverKind::Drivatar(_) => None,
-        };
-
-        let mut defaults = Meeting::defaults(&options)?;
-        if let Some(interface) = &trained_on {
-            defaults = defaults.fitting(interface)?;
-        }
-        if nominee.drivatar().is_some() && nominee.car.is_none() && nominee.mind.is_none() {
-            // The whole field has the Drivatar's car, unless another is asked for.
-            defaults.car = vec![
-                if options.supplied.drivatars.contains_key(driver) { driver } else { names::split(driver)?.0 }.into(),
-            ];
-        }
-        let settings = options.over(&defaults)?;
+        let trained_on = nominee.interface().cloned();
+        let settings = options.over(&Meeting::defaults(&options)?.suiting(driver, &nominee, &options.supplied)?)?;
         let races = races.unwrap_or(DEFAULT_RACES.next_multiple_of(settings.venues()));
         let (meeting, env) = Meeting::new((driver, seated.then_some(nominee)), settings, &options, races, seed)?;
         if let Some(interface) = trained_on {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::names::NAMING_OPTIONS;
 use crate::worlds::Realm;
 use crate::{Leaves, Mind, names};
 
@@ -17,8 +18,6 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MAX_FILE_BYTES: u64 = 256 * files::MB;
 /// The keys whose values are names.
 const NAMING: [&str; 9] = ["track", "city", "terrain", "fugitive", "car", "opponents", "director", "driver", "drivers"];
-/// Likewise among a name's options.
-const NAMING_OPTIONS: [&str; 2] = ["car", "driver"];
 
 #[derive(Serialize, Deserialize)]
 struct Parcel {

@@ -8,7 +8,8 @@ use hairpin_telemetry::{Lap, Provenance};
 use crate::evaluate::Evaluation;
 use crate::meeting::Meeting;
 use crate::tape::Tape;
-use crate::{Options, VecEnv, names};
+use crate::workshop::track_named;
+use crate::{Options, VecEnv};
 
 const DEFAULT_LAPS: usize = 10;
 const MAX_LAPS: usize = 10_000;
@@ -55,9 +56,7 @@ impl Recording {
         check_range("laps", wanted, 1..=(MAX_LAPS / settings.venues()).max(1))?;
         let mut stint = STINT.min(wanted);
         for name in &settings.track {
-            let track =
-                options.supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))?;
-            stint = if track.is_closed() { stint } else { 1 };
+            stint = if track_named(name, &options.supplied)?.is_closed() { stint } else { 1 };
         }
         let races = wanted.div_ceil(stint) * settings.venues();
         options.values.entry("start").or_insert("grid".into());

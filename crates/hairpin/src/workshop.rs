@@ -173,7 +173,7 @@ impl Workshop {
         };
 
         let built = Threads::new(settings.threads)?.map(&settings.track, |name| {
-            let track = supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))?;
+            let track = track_named(name, supplied)?;
             self.venues_on(&track, &cars, &cast).within(format_args!("track {}", track.name()))
         });
         let (venues, benches): (Vec<_>, Vec<_>) = built.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
@@ -183,7 +183,7 @@ impl Workshop {
             rules,
             venues: venues.into_iter().flatten().collect(),
             cast: json!([identities, cast.script]).to_string(),
-            recipe: json!(settings).to_string(),
+            recipe: names::recipe(settings).to_string(),
         })
     }
 
@@ -207,6 +207,11 @@ type Benches = BTreeMap<(u64, String), Arc<Bench>>;
 
 fn key(track: &Track, car: &Car) -> (u64, String) {
     (track.fingerprint(), json!(car).to_string())
+}
+
+/// The track that a name stands for, which may have been supplied.
+pub fn track_named(name: &str, supplied: &Supplied) -> Result<Track> {
+    supplied.tracks.get(name).map_or_else(|| names::track(name), |track| Ok(track.clone()))
 }
 
 /// The car that a name stands for, which may be a supplied Drivatar's.

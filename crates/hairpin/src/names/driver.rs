@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hairpin_base::random::digest;
 use hairpin_base::{Context, Result, ensure, invalid, settings};
 use hairpin_drivatar::Drivatar;
+use hairpin_env::Interface;
 use hairpin_env::driver::{Actor, Skills};
 use hairpin_rivals::{Habits, Persona};
 use hairpin_vehicle::Car;
@@ -100,6 +101,11 @@ impl Nominee {
 
     pub fn drivatar(&self) -> Option<&Drivatar> {
         if let DriverKind::Drivatar(drivatar) = &self.kind { Some(drivatar) } else { None }
+    }
+
+    /// What it was trained on, if it is a policy.
+    pub fn interface(&self) -> Option<&Interface> {
+        if let DriverKind::Actor(actor) = &self.kind { actor.interface() } else { None }
     }
 
     /// For a Drivatar in a `seat`, a bit for each of the `racers` that is its owner's friend. The player is first.

@@ -1,5 +1,6 @@
 //! The one place where names become tracks, cities, terrains, cars, drivers, minds and directors.
 
+mod anchor;
 mod city;
 mod driver;
 mod mind;
@@ -7,6 +8,7 @@ mod offroad;
 
 use std::path::Path;
 
+pub use anchor::{NAMING_OPTIONS, anchor, anchored, recipe};
 pub use city::{city, city_seat, is_city_driver_option, seat_under};
 pub use driver::{DriverKind, Nominee, driver, driver_under, is_driver_option};
 use hairpin_base::{Context, Error, Result, ensure, files, invalid, settings};
@@ -148,26 +150,4 @@ pub fn file<'a, 'b>(what: &str, name: &'a str, known: impl IntoIterator<Item = &
     }
     let error = settings::unknown(what, name, known).to_string();
     Err(Error::invalid(if error.ends_with('?') { error } else { error + ", or a file" }))
-}
-
-/// A name that means the same from any working directory.
-pub fn anchored(name: &str) -> String {
-    let is_built_in = |name| {
-        Track::BUILT_IN.contains(&name)
-            || [Car::SIMPLE, "none", "lawful", "active"].contains(&name)
-            || Car::built_in_names().chain(Script::built_in_names()).chain(shipped_names()).any(|known| known == name)
-    };
-    let path = split(name).ok().map(|(path, _)| path).filter(|&path| !is_built_in(path) && Path::new(path).is_file());
-    let absolute =
-        path.and_then(|path| Some((path, std::path::absolute(path).ok()?.into_os_string().into_string().ok()?)));
-    absolute.map_or(name.into(), |(path, absolute)| name.replacen(path, &absolute, 1))
-}
-
-/// Makes a name, or each of a list of them, [`anchored`].
-pub fn anchor(names: &mut Value) {
-    match names {
-        Value::String(name) => *name = anchored(name),
-        Value::Array(names) => names.iter_mut().for_each(anchor),
-        _ => {}
-    }
 }

@@ -87,10 +87,7 @@ pub trait Plan: Kind<Player = String> + Clone + Serialize + DeserializeOwned + S
 
     /// The settings as a snapshot keeps them, which mean the same from any working directory.
     fn to_recipe(&self) -> String {
-        let mut recipe = json!(self);
-        for key in [Self::REALM.key(), "car", "opponents", "fugitive"] {
-            recipe.get_mut(key).into_iter().for_each(names::anchor);
-        }
+        let mut recipe = names::recipe(self);
         recipe["threads"] = Value::Null;
         recipe.to_string()
     }

@@ -1,5 +1,7 @@
 //! An environment's options, and the defaults of each kind. docs/environments.md explains them.
 
+mod readers;
+
 use hairpin_base::settings::check_range;
 use hairpin_base::{Result, ensure, simd};
 use hairpin_env::{Autoreset, Interface};
@@ -8,11 +10,13 @@ use hairpin_race::{
 };
 use hairpin_track::Track;
 use hairpin_vehicle::TICKS_PER_SECOND;
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use readers::on_or_off;
+pub use readers::{one_or_many, or_none, place_names};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::workshop::MAX_VENUES;
+use crate::names::Nominee;
+use crate::options::Supplied;
 use crate::{Options, names};
 
 const DEFAULT_CARS: usize = 8;
@@ -122,6 +126,17 @@ impl Settings {
             step_s: f64::from(interface.step_ticks) / f64::from(TICKS_PER_SECOND),
             ..self
         })
+    }
+
+    /// These settings, as defaults for the driver of this `name`: they fit a policy, and the field has a Drivatar's car.
+    pub fn suiting(mut self, name: &str, nominee: &Nominee, supplied: &Supplied) -> Result<Self> {
+        if nominee.drivatar().is_some() && nominee.car.is_none() && nominee.mind.is_none() {
+            self.car = vec![if supplied.drivatars.contains_key(name) { name } else { names::split(name)?.0 }.into()];
+        }
+        match nominee.interface() {
+            Some(interface) => self.fitting(interface),
+            None => Ok(self),
+        }
     }
 
     /// How many cars race, the agents' included.
@@ -237,51 +252,4 @@ fn one() -> usize {
 
 fn is_one(count: &usize) -> bool {
     *count == 1
-}
-
-/// Reads a value, or `"none"`, since TOML and the command line have no null.
-pub fn or_none<'de, D: Deserializer<'de>, T: for<'a> Deserialize<'a>>(input: D) -> Result<Option<T>, D::Error> {
-    let value = Value::deserialize(input)?;
-    if value == "none" { Ok(None) } else { serde_json::from_value(value).map_err(D::Error::custom) }
-}
-
-/// Reads a table of settings; or `true` for their defaults, or `false` for none.
-fn on_or_off<'de, D: Deserializer<'de>, T: for<'a> Deserialize<'a> + Default>(input: D) -> Result<Option<T>, D::Error> {
-    match Value::deserialize(input)? {
-        Value::Null => Ok(None),
-        Value::Bool(is_on) => Ok(is_on.then(T::default)),
-        table @ Value::Object(_) => hairpin_base::settings::from_value(table).map(Some).map_err(D::Error::custom),
-        other => Err(D::Error::custom(format!("it must be true, false or a table of keys, not {other}"))),
-    }
-}
-
-/// Reads the names of tracks or cities, with each `generated:FIRST-LAST` or `rough:FIRST-LAST` spelt out.
-pub fn place_names<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
-    let mut places = Vec::new();
-    for name in one_or_many::<_, String>(input)? {
-        let (kind, rest) =
-            name.split_once(':').filter(|(kind, _)| ["generated", "rough"].contains(kind)).unwrap_or_default();
-        let (seeds, options) = rest.split_at(rest.find(':').unwrap_or(rest.len()));
-        let ends = seeds.split_once('-');
-        match ends.and_then(|(first, last)| Some((first.parse::<u64>().ok()?, last.parse::<u64>().ok()?))) {
-            Some((first, last))
-                if last < first || (last - first).saturating_add(places.len() as u64) >= MAX_VENUES as u64 =>
-            {
-                return Err(D::Error::custom(format!("`{name}` must count upwards, to at most {MAX_VENUES} in all")));
-            }
-            Some((first, last)) => places.extend((first..=last).map(|seed| format!("{kind}:{seed}{options}"))),
-            None => places.push(name),
-        }
-    }
-    Ok(places)
-}
-
-/// Reads a list, or one item as a list of one, or nothing as an empty list.
-pub fn one_or_many<'de, D: Deserializer<'de>, T: for<'a> Deserialize<'a>>(input: D) -> Result<Vec<T>, D::Error> {
-    let items = match Value::deserialize(input)? {
-        Value::Array(items) => items,
-        Value::Null => Vec::new(),
-        item => vec![item],
-    };
-    items.into_iter().map(|item| serde_json::from_value(item).map_err(D::Error::custom)).collect()
 }
