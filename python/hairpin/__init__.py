@@ -12,9 +12,9 @@ import gymnasium
 from hairpin import nav
 from hairpin._core import VERSION as _VERSION
 from hairpin._drivatar import Drivatar
-from hairpin._envs import EndReason, MoverKind, RoverKind
 from hairpin._evaluation import Report, evaluate, record_laps
 from hairpin._images import as_images
+from hairpin._kinds import EndReason, MoverKind, RoverKind
 from hairpin._ladder import Ladder, ladder
 from hairpin._laps import Lap, read_laps, save_laps
 from hairpin._mind import Call, Mind

@@ -1,4 +1,4 @@
-"""Whatever the caller passes, as the arrays that the core takes."""
+"""Whatever the caller passes, in the form that the core takes."""
 
 import operator
 import os
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hairpin.errors import InputError
 
+Core = TypeVar("Core")
 Float = TypeVar("Float", np.float32, np.float64)
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -37,6 +38,14 @@ def finite(name: str, values: ArrayLike) -> Doubles:
     return array
 
 
+def single(name: str, value: float) -> float:
+    """One finite number."""
+    number = finite(name, value)
+    if number.ndim:
+        raise InputError(f"{name} must be one number, not shape {number.shape}")
+    return float(number)
+
+
 def whole(name: str, value: Any) -> int:
     """A whole number that fits in 64 bits without a sign."""
     if not hasattr(value, "__index__") or np.ndim(value) or not 0 <= operator.index(value) < 2**64:
@@ -54,6 +63,13 @@ def path_of(path: PathLike) -> str:
     except UnicodeError:
         raise InputError(f"the path {text!r} is not valid Unicode") from None
     return text
+
+
+def wrapped(core: object, kind: type[Core], makers: str) -> Core:
+    """What a class wraps. Its constructor is not for users, who get one from its ``makers``."""
+    if not isinstance(core, kind):
+        raise InputError(f"a {kind.__name__} is not made by calling its class; use {makers}")
+    return core
 
 
 def layout_of(interface: dict[str, Any]) -> dict[str, slice]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hairpin import _core
-from hairpin._arrays import Doubles, PathLike, finite, path_of
+from hairpin._arrays import Doubles, PathLike, path_of, single, wrapped
 from hairpin._laps import Lap, cores_of, cores_of_one_driver
 from hairpin._track import Track
 from hairpin.errors import InputError
@@ -30,7 +30,7 @@ class LeftOut(NamedTuple):
     reason: str
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class Prediction:
     """A driver's next lap, about a metre at a time. Deviations include both its variety and the model's doubt."""
 
@@ -48,8 +48,8 @@ class Prediction:
 class Drivatar:
     """A model of how one person drives, which can take any seat. Printed, it is a table for each of its circuits."""
 
-    def __init__(self, core: _core.Drivatar) -> None:
-        self._core = core
+    def __init__(self, core: _core.Drivatar, /) -> None:
+        self._core = wrapped(core, _core.Drivatar, "Drivatar.load or Drivatar.fit")
 
     @classmethod
     def fit(
@@ -108,11 +108,9 @@ class Drivatar:
         """
         return self._core.log_likelihood(cores_of([lap])[0], _track(track))
 
-    def coverage(self, laps: Laps, level: float = 0.9) -> Coverage:
+    def coverage(self, laps: Laps, *, level: float = 0.9) -> Coverage:
         """How well its central intervals hold some laps' speeds."""
-        if (share := finite("level", level)).ndim != 0:
-            raise InputError("level must be one number")
-        return Coverage(*self._core.coverage(cores_of(laps), float(share)))
+        return Coverage(*self._core.coverage(cores_of(laps), single("level", level)))
 
     def predict(self, track: AnyTrack | None = None, *, car: PathLike | None = None) -> Prediction:
         """Its next lap of any track, or of its latest, in its own car or another."""

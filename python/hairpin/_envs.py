@@ -1,6 +1,5 @@
 """The environments, as Gymnasium's ``Env`` and ``VectorEnv``."""
 
-import enum
 import functools
 from typing import Any
 
@@ -11,57 +10,12 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from hairpin import _starts
-from hairpin._arrays import Doubles, Floats, numbers
+from hairpin._arrays import Doubles, Floats, numbers, whole
 from hairpin._simulation import CITY, COURIER, PURSUIT, RACE, TIME_TRIAL, Simulation
 from hairpin.errors import InputError
 
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
-
-
-class EndReason(enum.IntEnum):
-    """The values of ``info["end_reason"]``."""
-
-    RUNNING = 0
-    FINISHED = 1
-    TIME_LIMIT = 2
-    OFF_COURSE = 3
-    WALL = 4
-    CONTACT = 5
-    STUCK = 6
-    WRONG_WAY = 7
-    CAUGHT = 8
-    ESCAPED = 9
-    ROBBED = 10
-    WRECKED = 11
-    SUNK = 12
-
-
-class MoverKind(enum.IntEnum):
-    """The values of a city's ``state()["kind"]``."""
-
-    NOTHING = -1
-    MOTORIST = 0
-    RACER = 1
-    FUGITIVE = 2
-    POLICE = 3
-    AMBIENT = 4
-    DERAILED = 5
-    WRECK = 6
-    PARKED = 7
-    PEDESTRIAN = 8
-    ANIMAL = 9
-
-
-class RoverKind(enum.IntEnum):
-    """The values of ``state()["kind"]`` off road."""
-
-    NOTHING = -1
-    COURIER = 0
-    TRUCK = 1
-    THIEF = 2
-    GUNNER = 3
-    BOSS = 4
 
 
 class TimeTrialEnv(Simulation, gymnasium.Env[Floats, ArrayLike]):
@@ -82,7 +36,7 @@ class TimeTrialEnv(Simulation, gymnasium.Env[Floats, ArrayLike]):
         On a map they are its ``city`` or ``terrain``, ``origin``, ``heading`` and ``destination``.
         """
         self._reset(seed, options or {})
-        super().reset(seed=None if seed is None else _starts.whole("seed", seed))
+        super().reset(seed=None if seed is None else whole("seed", seed))
         return self._observe()[0], _first(self._core.infos(self._reward_terms))
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, Info]:

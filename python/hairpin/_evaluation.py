@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from hairpin import _core
-from hairpin._arrays import Doubles, Floats, PathLike, path_of
+from hairpin._arrays import Doubles, Floats, PathLike, path_of, wrapped
 from hairpin._drivatar import Drivatar
 from hairpin._envs import Flags, Info, TimeTrialVectorEnv
 from hairpin._extras import extra
@@ -35,11 +35,22 @@ Terrains = PathLike | Terrain | Sequence[PathLike | Terrain]
 INCIDENT_COLUMNS = ["race", "time_s", "kind", "car", "other", "at_fault", "s", "closing_speed", "penalty_s"]
 
 
+class _Comparison(dict[str, dict[str, Any]]):
+    """Two reports' differences, by figure."""
+
+    def __init__(self, differences: dict[str, dict[str, Any]], table: str) -> None:
+        super().__init__(differences)
+        self._table = table
+
+    def __repr__(self) -> str:
+        return self._table
+
+
 class Report:
     """The results of an evaluation. Printed, it is a table."""
 
-    def __init__(self, core: _core.Report) -> None:
-        self._core = core
+    def __init__(self, core: _core.Report, /) -> None:
+        self._core = wrapped(core, _core.Report, "hairpin.evaluate")
 
     @functools.cached_property
     def races(self) -> Rows:
@@ -57,10 +68,9 @@ class Report:
         return list(json.loads(self._core.incidents()))
 
     @property
-    def replay(self) -> Replay | None:
-        """The first race, to watch. Only a report that was pickled before there were replays has none."""
-        core = self._core.replay()
-        return None if core is None else Replay(core)
+    def replay(self) -> Replay:
+        """The first race, to watch."""
+        return Replay(self._core.replay())
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, with the version and the resolved settings: what ``hairpin eval --json`` prints."""
@@ -76,10 +86,14 @@ class Report:
         return pandas.DataFrame(rows, columns=None if rows else INCIDENT_COLUMNS)
 
     def compare(self, other: "Report") -> dict[str, dict[str, Any]]:
-        """Each mean and rate less that of another report on the same races: its ``difference`` and ``interval``."""
+        """Each mean and rate less that of another report on the same races: its ``difference`` and ``interval``.
+
+        Printed, the result is a table.
+        """
         if not isinstance(other, Report):
             raise InputError(f"a report can be compared with another Report, not a {type(other).__name__}")
-        return dict(json.loads(self._core.compare(other._core)))
+        differences, table = self._core.compare(other._core)
+        return _Comparison(json.loads(differences), table)
 
     def save(self, path: PathLike) -> None:
         """Write every figure and row to a ``.json`` file, the races to a ``.csv`` file, or a page to an ``.html`` file.

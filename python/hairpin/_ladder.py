@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hairpin import _core
-from hairpin._arrays import PathLike, path_of
+from hairpin._arrays import PathLike, path_of, wrapped
 from hairpin._evaluation import Rows
 from hairpin._options import Driver, Objects, Options, unseen
 from hairpin._ray import cluster_at
@@ -21,8 +21,8 @@ class Ladder:
     pairings: Rows
     """A row for each pair of drivers."""
 
-    def __init__(self, core: _core.Ladder) -> None:
-        self._core = core
+    def __init__(self, core: _core.Ladder, /) -> None:
+        self._core = wrapped(core, _core.Ladder, "hairpin.ladder")
         summary = self.to_dict()
         self.ratings, self.pairings = summary["ratings"], summary["pairings"]
 

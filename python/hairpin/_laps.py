@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin import _core
-from hairpin._arrays import Doubles, PathLike, numbers, path_of
+from hairpin._arrays import Doubles, PathLike, numbers, path_of, wrapped
 from hairpin._extras import extra
 from hairpin.errors import InputError
 
@@ -33,8 +33,8 @@ class Lap:
     length: float
     """Metres driven."""
 
-    def __init__(self, core: _core.Lap) -> None:
-        self._core = core
+    def __init__(self, core: _core.Lap, /) -> None:
+        self._core = wrapped(core, _core.Lap, "Lap.from_arrays or hairpin.read_laps")
         self.name, self.circuit, self.driver, self.duration, self.length = core.outline()
 
     @classmethod

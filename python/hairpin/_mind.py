@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from hairpin import _core
-from hairpin._arrays import PathLike, path_of
+from hairpin._arrays import PathLike, path_of, whole
 from hairpin.errors import InputError
 
 Entry = float | str
@@ -19,7 +19,7 @@ _STATUSES = ("running", "success", "failure")
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Call:
     """What a leaf is given. What it puts in ``blackboard``, ``outputs`` and ``scratch`` is kept, in snapshots too."""
 
@@ -62,12 +62,13 @@ def _adapted(name: str, leaf: Leaf, names: list[str]) -> Callable[..., Any]:
         raise InputError(f"the leaf `{name}` must be a function, not {type(leaf).__name__}")
 
     def act(moment: tuple[Any, ...], data: tuple[Any, ...]) -> tuple[Any, ...]:
-        (car, phase, time, elapsed, target), (ports, before, sensed, scratch) = moment, data
+        ports, before, sensed, scratch = data
+        when = dict(zip(("car", "phase", "time", "elapsed", "target"), moment, strict=True))
         senses = dict(zip(names, sensed, strict=True))
-        call = Call(car, phase, time, elapsed, target, ports, senses, dict(before), {}, list(scratch))
+        call = Call(**when, ports=ports, senses=senses, blackboard=dict(before), outputs={}, scratch=list(scratch))
         answer: object = leaf(call)
-        if phase == "stop" or answer is None or isinstance(answer, bool | np.bool_):
-            answer = "success" if phase == "stop" or answer is None or answer else "failure"
+        if call.phase == "stop" or answer is None or isinstance(answer, bool | np.bool_):
+            answer = "success" if call.phase == "stop" or answer is None or answer else "failure"
         if not isinstance(answer, str) or answer not in _STATUSES:
             raise InputError(f"the leaf `{name}` must give True, False, None or one of {_STATUSES}, not {answer!r}")
         kept = [_entry("scratch", number) for number in call.scratch]
@@ -83,7 +84,7 @@ def _adapted(name: str, leaf: Leaf, names: list[str]) -> Callable[..., Any]:
 class Rehearsal:
     """One mind on its own, with you for its world. Each verb runs until it is halted."""
 
-    def __init__(self, core: _core.Rehearsal) -> None:
+    def __init__(self, core: _core.Rehearsal, /) -> None:
         self._core = core
 
     def think(self, **senses: float) -> list[dict[str, Any]]:
@@ -112,11 +113,8 @@ class Rehearsal:
 class Mind:
     """A mind's files, read and checked. It is a driver wherever a name is."""
 
-    def __init__(
-        self, name: str, leaves: Mapping[str, Leaf], sources: Mapping[str, str], world: str | bool = ""
-    ) -> None:
-        # Older pickles say only whether it is for a city.
-        self._name, self._leaves, self._world = name, dict(leaves), "city" if world is True else world or ""
+    def __init__(self, name: str, leaves: Mapping[str, Leaf], sources: Mapping[str, str], world: str, /) -> None:
+        self._name, self._leaves, self._world = name, dict(leaves), world
         senses: list[str] = []
         adapted = {key: _adapted(key, leaf, senses) for key, leaf in leaves.items()}
         self._core = _core.Mind(name, adapted, dict(sources), self._world)
@@ -141,9 +139,7 @@ class Mind:
 
     def rehearse(self, *, seed: int = 0) -> Rehearsal:
         """Start it on its own, with every sense at 0."""
-        if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**64:
-            raise InputError(f"`seed` must be a whole number, 0 or more, not {seed!r}")
-        return Rehearsal(self._core.rehearse(int(seed)))
+        return Rehearsal(self._core.rehearse(whole("`seed`", seed)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Mind, (self._name, self._leaves, self._core.sources(), self._world)

@@ -16,7 +16,7 @@ from hairpin.errors import InputError
 class _Sheet:
     """A report on some episodes."""
 
-    def __init__(self, outings: _core.Outings) -> None:
+    def __init__(self, outings: _core.Outings, /) -> None:
         # The steps are taken from here, so that Ctrl-C is heard between them.
         while (sheet := outings.step()) is None:
             pass

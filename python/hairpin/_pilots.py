@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hairpin import _core
-from hairpin._arrays import Doubles, Floats, PathLike, numbers
+from hairpin._arrays import Doubles, Floats, PathLike, numbers, whole
 from hairpin._options import Driver, Options
 from hairpin._track import Track
 from hairpin.errors import InputError
@@ -19,7 +19,7 @@ States = ArrayLike | Mapping[str, ArrayLike] | Sequence[ArrayLike | Mapping[str,
 _HEADING, _VELOCITY, _YAW_RATE, _HAS_YAW_RATE, _ACTION, _PRESENT, _COLUMNS = 2, slice(3, 5), 5, 6, slice(7, 9), 9, 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Controls:
     """What the drivers ask for. Each array has an entry for each car, in the order of the drivers."""
 
@@ -49,7 +49,8 @@ class Pilots:
     """Drivers for cars whose physics is your own. docs/pilots.md explains the options.
 
     ``drivers`` has one for each car, and ``"player"`` for each that the game drives. ``car`` is any car's name, or a
-    dict of ``grip``, ``acceleration``, ``braking`` and ``top_speed``.
+    dict of ``grip``, ``acceleration``, ``braking`` and ``top_speed``. It describes your game's car, so its default is a
+    modest road car, and not the ``gt3``.
     """
 
     def __init__(
@@ -67,15 +68,16 @@ class Pilots:
     ) -> None:
         if isinstance(car, Mapping):
             car = "simple" + (":" if car else "") + ",".join(f"{key}={value}" for key, value in car.items())
-        self._seed = _seed(seed)
+        self._seed = whole("`seed`", seed)
         given: dict[str, object] = {
             "director": director,
             "car": car,
             "laps": laps,
             "reserve": reserve,
             "seed": self._seed,
+            "observation": observation,
+            "step_s": step_s,
         }
-        given |= {"observation": observation, "step_s": step_s}
         options = Options({key: value for key, value in given.items() if value is not None})
         listed = drivers if isinstance(drivers, Sequence) and not isinstance(drivers, str) else [drivers]
         names = [options.name("player" if driver is None else driver) for driver in listed]
@@ -99,14 +101,8 @@ class Pilots:
 
     def reset(self, *, seed: int | None = None) -> None:
         """Begin another race, with the same seed or a new one."""
-        self._seed = self._seed if seed is None else _seed(seed)
+        self._seed = self._seed if seed is None else whole("`seed`", seed)
         self._core.reset(self._seed)
-
-
-def _seed(seed: object) -> int:
-    if not isinstance(seed, int | np.integer) or not 0 <= int(seed) < 2**64:
-        raise InputError(f"`seed` must be a whole number from 0 to 2**64 - 1, not {seed!r}")
-    return int(seed)
 
 
 def _table(states: Any) -> Doubles:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin import _core
-from hairpin._arrays import Floats, PathLike, layout_of, numbers, path_of
+from hairpin._arrays import Floats, PathLike, layout_of, numbers, path_of, wrapped
 from hairpin.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class Policy:
     """A trained driver. It carries the layout of the observations that it was trained on."""
 
-    def __init__(self, core: _core.Policy) -> None:
-        self._core = core
+    def __init__(self, core: _core.Policy, /) -> None:
+        self._core = wrapped(core, _core.Policy, "Policy.load or hairpin.train")
         self._interface: dict[str, Any] = json.loads(core.interface())
 
     @classmethod

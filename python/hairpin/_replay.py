@@ -5,14 +5,14 @@ import json
 from typing import Any
 
 from hairpin import _core
-from hairpin._arrays import PathLike, path_of
+from hairpin._arrays import PathLike, path_of, wrapped
 
 
 class Replay:
     """A race, to watch again. As the last expression of a notebook's cell, it shows the viewer."""
 
-    def __init__(self, core: _core.Replay) -> None:
-        self._core = core
+    def __init__(self, core: _core.Replay, /) -> None:
+        self._core = wrapped(core, _core.Replay, "Replay.load")
 
     @classmethod
     def load(cls, path: PathLike) -> "Replay":

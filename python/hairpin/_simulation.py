@@ -11,7 +11,7 @@ from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from hairpin import _core, _starts
-from hairpin._arrays import Floats, layout_of
+from hairpin._arrays import Floats, layout_of, whole
 from hairpin._core import CityEnv, CourierEnv, Env
 from hairpin._models import label
 from hairpin._options import Objects, Options
@@ -58,7 +58,7 @@ class Simulation:
         if "agents" in options and not self._is_multi_agent:
             raise InputError("`agents` needs hairpin.MultiAgentEnv or hairpin.pettingzoo.parallel_env")
         self._options, self._objects = _kept(options), Objects()
-        core = self._make(_starts.whole("num_envs", num_envs), Options(options, self._objects))
+        core = self._make(whole("num_envs", num_envs), Options(options, self._objects))
         self._adopt(core, render_mode, reward_terms)
 
     def _make(self, num_envs: int, options: Options) -> Core:
@@ -121,12 +121,12 @@ class Simulation:
         """
         if isinstance(self._core, Env):
             raise AttributeError(f"`route` is for cities and terrains, and {self._env_id} has none")
-        return self._core.route(_starts.whole("env", env), _starts.whole("agent", agent))
+        return self._core.route(whole("env", env), whole("agent", agent))
 
     def shift(self, car: int, *, env: int = 0, agent: int = 0) -> Floats:
         """In a city, move an agent's control to the car with this ``id`` in ``state()``. Gives its new observation."""
-        env, agent = _starts.whole("env", env), _starts.whole("agent", agent)
-        self._city("shift").shift(env, agent, min(_starts.whole("car", car), 2**32 - 1))
+        env, agent = whole("env", env), whole("agent", agent)
+        self._city("shift").shift(env, agent, min(whole("car", car), 2**32 - 1))
         observation: Floats = self._observe()[env * self._agents + agent]
         return observation
 
@@ -157,7 +157,7 @@ class Simulation:
     def _reset(self, seed: _starts.Seed, options: Mapping[str, Any]) -> None:
         if not options and not _starts.is_list(seed):
             fresh = None if self._started else secrets.randbits(64)
-            self._core.reset_all(fresh if seed is None else _starts.whole("seed", seed))
+            self._core.reset_all(fresh if seed is None else whole("seed", seed))
         elif not isinstance(self._core, Env):
             self._core.reset(
                 _starts.map_starts(PLACES[self._env_id], self._count, seed, options, first=not self._started)
@@ -165,11 +165,9 @@ class Simulation:
         else:
             self._core.reset(_starts.starts(self._count, seed, options, first=not self._started))
             tracks = options.get("track")
-            for track in set(
-                tracks if isinstance(tracks, list | tuple) else [tracks] if isinstance(tracks, Track) else []
-            ):
-                if isinstance(track, Track):
-                    Options({}, self._objects).name(track)
+            listed = np.ravel(np.array(tracks, object))
+            for track in dict.fromkeys(track for track in listed if isinstance(track, Track)):
+                Options({}, self._objects).name(track)
             self._objects.forget_all_but(KEPT_OBJECTS)
         self._started = True
 

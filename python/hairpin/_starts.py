@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hairpin import _core
-from hairpin._arrays import finite, path_of
-from hairpin._arrays import whole as whole
+from hairpin._arrays import finite, path_of, whole
 from hairpin._track import Track
 from hairpin.errors import InputError
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hairpin import _core
-from hairpin._arrays import Doubles, PathLike, finite, numbers, path_of
+from hairpin._arrays import Doubles, PathLike, finite, numbers, path_of, single, wrapped
 from hairpin.errors import InputError
 
 
@@ -39,7 +39,7 @@ class BrakingPoint(NamedTuple):
     apex_speed: float
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class Stations:
     """The track at some values of ``s``. Widths and walls are measured from the centre line."""
 
@@ -54,7 +54,7 @@ class Stations:
     wall_right: Doubles
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class RacingLine:
     """The fastest way round for one car. Each array has an entry for each point, at most 2 m apart."""
 
@@ -70,8 +70,8 @@ class RacingLine:
 class Track:
     """A circuit or an open stage: a smooth centre line with widths, elevation and banking. It never changes."""
 
-    def __init__(self, core: _core.Track) -> None:
-        self._core = core
+    def __init__(self, core: _core.Track, /) -> None:
+        self._core = wrapped(core, _core.Track, "Track.load or Track.from_arrays")
         self._name, self._length, self._closed, self._step, self._stations = core.outline()
 
     @classmethod
@@ -81,7 +81,7 @@ class Track:
         ``width`` is used where a file gives none (12 m by default). ``closed`` overrides the guess at whether its
         ends join.
         """
-        options = [f"width={_one('width', width)!r}"] if width is not None else []
+        options = [f"width={single('width', width)!r}"] if width is not None else []
         options += [f"closed={str(bool(closed)).lower()}"] if closed is not None else []
         return cls(_core.Track.load(path_of(name) + (":" + ",".join(options) if options else "")))
 
@@ -173,7 +173,7 @@ class Track:
 
         The default margin gives the reference lap: 0.7 m for the gt3, and in proportion to width for other cars.
         """
-        line = self._core.racing_line(path_of(car), None if margin is None else _one("margin", margin))
+        line = self._core.racing_line(path_of(car), None if margin is None else single("margin", margin))
         return RacingLine(**{**line, "braking_points": [BrakingPoint(*point) for point in line["braking_points"]]})
 
     def __deepcopy__(self, memo: object) -> "Track":
@@ -186,13 +186,6 @@ class Track:
 
     def __repr__(self) -> str:
         return f"Track({self.name!r}, {'a circuit' if self.closed else 'a stage'} of {self.length:.0f} m)"
-
-
-def _one(name: str, value: float) -> float:
-    number = finite(name, value)
-    if number.ndim:
-        raise InputError(f"{name} must be one number, not shape {number.shape}")
-    return float(number)
 
 
 def _from_bytes(contents: bytes) -> Track:

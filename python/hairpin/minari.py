@@ -12,7 +12,8 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
-from hairpin import _core, _starts
+from hairpin import _core
+from hairpin._arrays import whole
 from hairpin._envs import Info, selected
 from hairpin._extras import extra
 from hairpin._options import Driver, Objects, Options, unseen
@@ -54,10 +55,10 @@ def export(
     driver's own. Each episode's seed and actions replay it in ``dataset.recover_environment()``.
     """
     namespace, _ = _place(dataset_id)
-    if not 1 <= _starts.whole("episodes", episodes) <= MAX_EPISODES:
+    if not 1 <= whole("episodes", episodes) <= MAX_EPISODES:
         raise InputError(f"`episodes` must be from 1 to {MAX_EPISODES}, not {episodes}")
     # Hashed, so that datasets with seeds 0 and 1 share no episode. HDF5 holds 63 bits.
-    seeds = (np.random.SeedSequence(_starts.whole("seed", seed)).generate_state(episodes, np.uint64) >> 1).tolist()
+    seeds = (np.random.SeedSequence(whole("seed", seed)).generate_state(episodes, np.uint64) >> 1).tolist()
     if known(env_id) not in (TIME_TRIAL, RACE):
         raise InputError(f"datasets are recorded on circuits, and not in {env_id}")
     options = options if env_id == RACE else {"laps": 1, **options}

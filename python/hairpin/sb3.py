@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hairpin import _core, _starts
-from hairpin._arrays import Floats, numbers
+from hairpin import _core
+from hairpin._arrays import Floats, numbers, whole
 from hairpin._envs import VECTOR_ENVS, Flags, Info, TimeTrialVectorEnv, selected
 from hairpin._extras import extra
 from hairpin._simulation import known
@@ -39,7 +39,7 @@ def make_vec_env(env_id: str, num_envs: int = 1, *, seed: int | None = None, **o
     kind = VECTOR_ENVS[known(env_id)]
     envs = _BatchVecEnv(kind(num_envs, autoreset_mode="same_step", **options))
     if seed is not None:
-        envs.seed(_starts.whole("seed", seed))
+        envs.seed(whole("seed", seed))
     return envs
 
 

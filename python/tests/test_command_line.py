@@ -37,6 +37,15 @@ def test_eval_prints_what_python_reports_at_the_lowest_simd_level_too():
     assert printed == hairpin.evaluate("line:skill=0.7", grid="random", seed=5, **options).to_dict()
 
 
+def test_eval_versus_another_driver_gives_the_differences_that_python_does():
+    flags = ["--opponents=catch-up", "--track=copper-bowl", "--num-cars=3", "--races=2", "--laps=1"]
+    options = {"opponents": "catch-up", "track": "copper-bowl", "num_cars": 3, "races": 2, "laps": 1}
+    first, second = hairpin.evaluate("line", **options), hairpin.evaluate("waypoints", band_off=False, **options)
+    versus = {**second.to_dict(), "differences": first.compare(second)}
+    assert result("eval", "line", "--versus=waypoints", *flags) == {**first.to_dict(), "versus": versus}
+    assert run("eval", "line", "--versus=waypoints", *flags).stdout == f"{first}\n\n{first.compare(second)}\n"
+
+
 def test_eval_and_ladder_write_the_files_that_python_does(tmp_path):
     flags = ["--track=copper-bowl", "--races=2", "--laps=1", "--start=rolling", "--traffic=2", "--out=program"]
     result("eval", "line", "--opponents=roles", "--skip-band-off", "--plot=program/gaps.png", *flags, cwd=tmp_path)
@@ -83,6 +92,10 @@ def test_bench_reports_every_figure():
         (["eval", "line", "--plot=new/gaps.png", "--out=new"], "there are none"),
         (["eval", "line", "--report=races.csv"], "must end in .html"),
         (["eval", "line", "--plot=gaps.pdf"], "must end in .png"),
+        (["eval", "line", "--replay=race.mp4"], "must end in .replay or .html"),
+        (["city", "run", "grid:2x2", "--replay=traffic.mp4"], "must end in .replay or .html"),
+        (["track", "draw", "larkhill", "--out=track.svg"], "must end in .png"),
+        (["eval", "line", "--versus=lime"], "did you mean `line`?"),
         (["ladder", "line"], "from 2 to 32"),
         (["track", "info", "broken.csv"], "broken.csv, line 3"),
         (["train", "time-trial-po", "--out=run"], "did you mean `time-trial-ppo`?"),

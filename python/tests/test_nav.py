@@ -228,6 +228,8 @@ def test_far_goals_are_reached_with_a_fifth_of_a_timers_searches():
         (lambda: nav.Mesh("generated:1"), "Terrain.load"),
         (lambda: nav.Mesh(meadow(), profile="boat"), "walker, vehicle"),
         (lambda: nav.Mesh(meadow(), budgit=5), "did you mean `budget`"),
+        (lambda: nav.Mesh(meadow(), entry_costs=3), "`entry_costs`: .* expected a list of 4 numbers"),
+        (lambda: nav.NavMesh("arena.mesh"), "use NavMesh.load"),
         (lambda: nav.Mesh(meadow(), budget=0), "budget"),
         (lambda: nav.Mesh(meadow()).search((math.inf, 0), (0, 0)), "finite"),
         (lambda: nav.Mesh(meadow()).set(1, nav.Ladder((0, 0, 0), (99, 0, 0))), "fixture 1"),

@@ -139,6 +139,7 @@ def test_threads_and_spelling_change_nothing():
         ({"extra_actions": ["item", "item"]}, "names `item` twice"),
         ({"end_on": ["walls"]}, "did you mean `wall`?"),
         ({"extra_actions": ["fly"]}, "`extra_actions`"),
+        ({"randomise": {"grip": 0.9}}, "`0.9`, expected a list of 2 numbers"),
         ({"randomise": {"grip": [1.2, 0.8]}}, "`randomise.grip`"),
         ({"threads": 0}, "`threads`"),
         ({"count": 0}, "`num_envs`"),

@@ -207,6 +207,25 @@ def test_intervals_and_paired_differences_are_scipys(races):
             assert np.subtract(found, mean) == pytest.approx(np.subtract(expected.confidence_interval(), mean), 1e-5)
 
 
+def test_a_comparison_prints_as_a_table_of_its_differences():
+    quick, slow = (hairpin.evaluate(f"line:skill={skill}", races=2, **OVAL) for skill in (0.9, 0.7))
+    differences = pickle.loads(pickle.dumps(quick.compare(slow)))
+    headings, *rows = str(differences).splitlines()
+    assert headings.split()[:3] == ["line:skill=0.9", "line:skill=0.7", "difference"]
+    laps = [f"{report.to_dict()['mean_lap_s']:.2f}" for report in (quick, slow)]
+    row = next(row for row in rows if row.startswith("flying lap"))
+    assert row.split()[2:8:2] == [*laps, f"{differences['mean_lap_s']['difference']:+.2f}"]
+
+
+def test_nothing_is_written_under_a_name_that_promises_another_kind_of_file(ada, tmp_path):
+    report = hairpin.evaluate("line", opponents="waypoints", num_cars=2, races=1, **OVAL)
+    terrain = hairpin.nav.Terrain.from_arrays(np.zeros((9, 9)))
+    for write in report.plot, report.replay.save, hairpin.Drivatar.load(ada).plot, terrain.draw:
+        with pytest.raises(ValueError, match=r"a\.pdf must end in \.(png|replay)"):
+            write(tmp_path / "a.pdf")
+    assert not any(tmp_path.iterdir())
+
+
 def test_one_race_has_no_interval_for_a_mean_and_shows_its_classification():
     report = hairpin.evaluate("line", opponents="waypoints", num_cars=2, races=1, **OVAL)
     assert report.to_dict()["intervals"]["mean_lap_s"] is report.compare(report)["win_rate"]["interval"] is None

@@ -49,6 +49,18 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).map_err(|error| unwritable(path, &error))
 }
 
+/// Writes a PNG image, as [`write`] does.
+pub fn write_picture(path: &Path, png: &[u8]) -> Result<()> {
+    check_ending(path, &["png"]).and_then(|()| write(path, png))
+}
+
+/// Refuses a path whose ending promises another kind of file. One with no ending, such as a pipe's, promises nothing.
+pub fn check_ending(path: &Path, endings: &[&str]) -> Result<()> {
+    let fits = path.extension().is_none_or(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+    ensure!(fits, "{} must end in .{}", path.display(), endings.join(" or ."));
+    Ok(())
+}
+
 /// The error for a failed write to `path`.
 pub fn unwritable(path: &Path, error: &io::Error) -> Error {
     use io::ErrorKind::{AlreadyExists, InvalidFilename, IsADirectory, NotADirectory, NotFound};

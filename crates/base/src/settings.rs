@@ -133,9 +133,14 @@ fn make_whole(value: &mut Value) {
 fn plain_words(message: &str) -> String {
     let types = [("f32", "a number"), ("f64", "a number")];
     let counts = ["u32", "u64", "usize"].map(|name| (name, "a whole number, 0 or more"));
-    types.into_iter().chain(counts).fold(message.replace("missing field", "missing key"), |text, (name, words)| {
-        text.replace(&format!("expected {name}"), &format!("expected {words}"))
-    })
+    let message = match message.split_once("an array of length ") {
+        Some((before, count)) if count.parse::<usize>().is_ok() => format!("{before}a list of {count} numbers"),
+        _ => message.replace("missing field", "missing key").replace("fewer elements in array", "a shorter list"),
+    };
+    types
+        .into_iter()
+        .chain(counts)
+        .fold(message, |text, (name, words)| text.replace(&format!("expected {name}"), &format!("expected {words}")))
 }
 
 /// JSON has no NaN or infinity, and serde would turn them into "not given".

@@ -42,10 +42,9 @@ mod vec_env;
 mod workshop;
 mod worlds;
 
-pub use city::{CityEnv, CityEpisode, CityReport, CityStart, CityStep, evaluate_city};
+pub use city::{CityEnv, CityEpisode, CityReport, CityStart, evaluate_city};
 pub use courier::{
-    CourierEnv, CourierEpisode, CourierReport, CourierStart, CourierStep, Match, SkirmishReport, evaluate_courier,
-    skirmish,
+    CourierEnv, CourierEpisode, CourierReport, CourierStart, Match, SkirmishReport, evaluate_courier, skirmish,
 };
 pub use evaluate::evaluate;
 pub use hairpin_base::{Error, ErrorKind, Result};
@@ -85,10 +84,11 @@ pub use worlds::{Envs, Step};
 /// What the `hairpin` program and the Python package are built on. It is not public API, and may change.
 #[doc(hidden)]
 pub mod internal {
-    pub use hairpin_base::files::write;
+    pub use hairpin_base::files::write_picture;
     pub use hairpin_base::settings::from_value;
     pub use hairpin_env::driver::Actor;
     pub use hairpin_env::{Autoreset, OBSERVATION_BOUND};
+    pub use hairpin_judge::contrast;
     pub use hairpin_learn::Courier;
     pub use hairpin_line::reference_margin;
     pub use hairpin_policy::{INPUT_LIMIT, Layer, Parts, Scaling};

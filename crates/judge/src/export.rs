@@ -67,10 +67,15 @@ pub fn json(value: &impl Serialize) -> Result<Vec<u8>> {
 /// A table with a line of headings, even if it has no rows. A missing value is an empty cell.
 pub fn csv<Row: Serialize + Default>(rows: &[Row]) -> Result<Vec<u8>> {
     let fields = |row: &Row| if let Value::Object(fields) = json!(row) { fields } else { Map::new() };
+    csv_of(&fields(&Row::default()), rows.iter().map(fields))
+}
+
+/// Likewise for rows that are JSON already, with the keys of the `pattern`.
+pub fn csv_of(pattern: &Map<String, Value>, rows: impl Iterator<Item = Map<String, Value>>) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(fields(&Row::default()).keys()).map_err(Error::failed)?;
+    writer.write_record(pattern.keys()).map_err(Error::failed)?;
     for row in rows {
-        writer.write_record(fields(row).into_values().map(cell)).map_err(Error::failed)?;
+        writer.write_record(row.into_iter().map(|(_, value)| cell(value))).map_err(Error::failed)?;
     }
     writer.into_inner().map_err(Error::failed)
 }

@@ -17,7 +17,7 @@ mod text;
 mod watch;
 
 pub use comparison::Difference;
-pub use export::{check_destination, check_writable};
+pub use export::{check_destination, check_writable, csv_of};
 pub use film::{Billing, Diary, Film, short_name, thought, thoughts};
 pub use gaps::{Gaps, GroupGap};
 pub use ladder::{Duel, Ladder, Pairing, Rating, rank};
@@ -26,7 +26,7 @@ pub use rows::{CarResult, Incident, RaceResult};
 pub use scorer::{Programme, Results, Scorer};
 pub use statistics::wilson;
 pub use summary::{Summary, Verdicts};
-pub use text::table;
+pub use text::{contrast, table};
 
 /// The version of the JSON that reports and ladders are stored as.
 const FORMAT_VERSION: u32 = 1;

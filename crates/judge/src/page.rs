@@ -21,7 +21,7 @@ impl Report {
                 [figure.kind.write(summary[figure.key].as_f64(), false), figure.kind.write_interval(interval, false)],
             )
         });
-        let mut finishes = vec![0; self.races.first().map_or(0, |race| race.cars)];
+        let mut finishes = vec![0; self.cars()];
         for race in self.races.iter().filter(|race| race.finished) {
             finishes.get_mut(race.position as usize - 1).into_iter().for_each(|count| *count += 1);
         }

@@ -142,7 +142,12 @@ impl Report {
         };
         let races = self.summary.races;
         let caption = format!("Mean of {races} race{} on {tracks}", if races == 1 { "" } else { "s" });
-        files::write(path.as_ref(), &hairpin_view::gap_chart(&title, &caption, &curves.collect::<Vec<_>>())?)
+        files::write_picture(path.as_ref(), &hairpin_view::gap_chart(&title, &caption, &curves.collect::<Vec<_>>())?)
+    }
+
+    /// How many raced in each race.
+    pub(crate) fn cars(&self) -> usize {
+        self.races.first().map_or(1, |race| race.cars)
     }
 
     /// The whole report as text, for Python's pickles.

@@ -1,12 +1,13 @@
 //! Reports and ladders as tables for a terminal.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::json;
 
 use crate::statistics::Interval;
 use crate::summary::{FIGURES, Figure, Kind, Topic};
-use crate::{CarResult, Ladder, Report, TrackSummary, Verdicts};
+use crate::{CarResult, Difference, Ladder, Report, TrackSummary, Verdicts};
 
 const MISSING: &str = "-";
 
@@ -75,8 +76,32 @@ impl Kind {
     }
 }
 
+impl Topic {
+    fn is_shown(self, cars: usize, values: [Option<f64>; 2]) -> bool {
+        match self {
+            Self::Always => true,
+            Self::WithRivals => cars > 1,
+            Self::IfAny => values.iter().flatten().any(|&value| value != 0.0),
+        }
+    }
+}
+
+/// Two reports side by side, with the `differences` that comparing them gave.
+pub fn contrast(reports: [&Report; 2], differences: &BTreeMap<String, Difference>) -> String {
+    let [first, second] = reports.map(|report| report.settings["driver"].as_str().unwrap_or_default());
+    let summaries = reports.map(|report| json!(report.summary));
+    let line = |&Figure { key, label, kind, topic, .. }: &Figure| {
+        let (values, paired) = (summaries.each_ref().map(|summary| summary[key].as_f64()), differences.get(key)?);
+        let [ours, theirs] = values.map(|value| kind.write(value, false));
+        let (difference, interval) = (kind.write(paired.difference, true), kind.write_interval(paired.interval, true));
+        topic.is_shown(reports[0].cars(), values).then(|| vec![label.into(), ours, theirs, difference, interval])
+    };
+    let headings = row(["", first, second, "difference", "95% interval"]);
+    table(&[headings].into_iter().chain(FIGURES.iter().filter_map(line)).collect::<Vec<_>>(), &[0])
+}
+
 pub fn figures(report: &Report) -> Vec<Row> {
-    let (races, cars) = (report.summary.races, report.races.first().map_or(1, |race| race.cars));
+    let (races, cars) = (report.summary.races, report.cars());
     let field = if cars > 1 { format!(" of {cars} cars") } else { String::new() };
     let mut rows =
         vec![row([&format!("{races} race{}{field}", if races == 1 { "" } else { "s" }), "", "95% interval"])];
@@ -86,11 +111,6 @@ pub fn figures(report: &Report) -> Vec<Row> {
     }
     for &Figure { key, label, kind, topic, .. } in FIGURES {
         let values = [&on, &off].map(|summary| summary[key].as_f64());
-        let is_shown = match topic {
-            Topic::Always => true,
-            Topic::WithRivals => cars > 1,
-            Topic::IfAny => values.iter().flatten().any(|&value| value != 0.0),
-        };
         let interval = report.summary.intervals.get(key).copied().flatten();
         let mut cells = vec![label.into(), kind.write(values[0], false), kind.write_interval(interval, false)];
         if let Some(effect) = report.band_off.as_ref().and_then(|band_off| band_off.differences.get(key)) {
@@ -98,7 +118,7 @@ pub fn figures(report: &Report) -> Vec<Row> {
                 (kind.write(effect.difference, true), kind.write_interval(effect.interval, true));
             cells.extend([kind.write(values[1], false), difference, interval]);
         }
-        rows.extend(is_shown.then_some(cells));
+        rows.extend(topic.is_shown(cars, values).then_some(cells));
     }
     rows
 }

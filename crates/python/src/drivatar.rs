@@ -95,7 +95,7 @@ impl Drivatar {
 
     fn plot(&self, path: PathBuf, track: &Track, another: Option<&Self>) -> PyResult<()> {
         internal::draw(&self.0, another.map(|other| &other.0), &track.0)
-            .and_then(|png| internal::write(&path, &png))
+            .and_then(|png| internal::write_picture(&path, &png))
             .or_raise()
     }
 

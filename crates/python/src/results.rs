@@ -48,8 +48,10 @@ impl Report {
         raised(to_string(&self.0.incidents))
     }
 
-    fn compare(&self, other: &Self) -> PyResult<String> {
-        raised(to_string(&self.0.compare(&other.0).or_raise()?))
+    /// The differences as JSON, and as a table.
+    fn compare(&self, other: &Self) -> PyResult<(String, String)> {
+        let differences = self.0.compare(&other.0).or_raise()?;
+        Ok((raised(to_string(&differences))?, hairpin::internal::contrast([&self.0, &other.0], &differences)))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
@@ -60,8 +62,8 @@ impl Report {
         py.detach(|| self.0.plot(path)).or_raise()
     }
 
-    fn replay(&self) -> Option<Replay> {
-        self.0.replay.clone().map(Replay)
+    fn replay(&self) -> PyResult<Replay> {
+        self.0.replay.clone().map(Replay).ok_or_else(|| Error::failed("the report has no replay")).or_raise()
     }
 }
 

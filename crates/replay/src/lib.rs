@@ -76,6 +76,10 @@ struct Stored<Contents> {
 }
 
 impl Replay {
+    /// The endings of the names that it can be saved under.
+    #[doc(hidden)]
+    pub const ENDINGS: &[&str] = &["replay", "html", "htm"];
+
     #[doc(hidden)]
     pub fn new(footage: Footage) -> Self {
         Self(Arc::new(footage))
@@ -88,6 +92,7 @@ impl Replay {
 
     /// Writes a `.replay` file; or, to a name that ends in `.html`, a page that shows it and needs nothing else.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::check_ending(path.as_ref(), Self::ENDINGS)?;
         let is_page = hairpin_pages::is_page(path.as_ref());
         files::write(path.as_ref(), &if is_page { self.to_html()?.into_bytes() } else { self.to_bytes()? })
     }

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hairpin import _core
-from hairpin._arrays import Doubles, PathLike, finite, path_of
+from hairpin._arrays import Doubles, PathLike, finite, path_of, wrapped
 from hairpin._core import Path
 from hairpin.errors import InputError
 
@@ -15,8 +15,8 @@ from hairpin.errors import InputError
 class Grid:
     """Cells that are open or blocked. A cell is ``(column, row)``, and a file's first row is row 0."""
 
-    def __init__(self, core: _core.Grid) -> None:
-        self._core = core
+    def __init__(self, core: _core.Grid, /) -> None:
+        self._core = wrapped(core, _core.Grid, "Grid.load or Grid.from_array")
 
     @classmethod
     def load(cls, path: PathLike) -> "Grid":
@@ -50,8 +50,8 @@ class Grid:
 class NavMesh:
     """Convex polygons on a plane. Any number of threads may search one at once."""
 
-    def __init__(self, core: _core.NavMesh) -> None:
-        self._core = core
+    def __init__(self, core: _core.NavMesh, /) -> None:
+        self._core = wrapped(core, _core.NavMesh, "NavMesh.load, from_arrays or from_grid")
 
     @classmethod
     def load(cls, path: PathLike) -> "NavMesh":

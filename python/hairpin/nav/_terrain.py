@@ -15,6 +15,8 @@ from hairpin.errors import InputError
 # In metres. It is far beyond any terrain, and its square fits a 32-bit float.
 FURTHEST = 1e9
 
+_Stroke = tuple[Floats, float, int | None]
+
 
 class Material(enum.IntEnum):
     """What covers the ground."""
@@ -36,7 +38,7 @@ class Ground(enum.IntEnum):
     WATER = 3
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class Surface:
     """What a wheel or a foot meets at some points, rocks included."""
 
@@ -77,7 +79,7 @@ def _distance(name: str, value: float) -> float:
 class Terrain:
     """A rectangle of rough ground, whose south-west corner is at (0, 0). docs/terrain.md describes it."""
 
-    def __init__(self, source: str | tuple[Floats, float], strokes: Iterable[tuple[Floats, float, int | None]] = ()):
+    def __init__(self, source: str | tuple[Floats, float], strokes: Iterable[_Stroke] = (), /) -> None:
         self._source, self._strokes = source, list(strokes)
         self._core = _core.Terrain.load(source) if isinstance(source, str) else _core.Terrain(*source)
         for stroke in self._strokes:

@@ -2,12 +2,12 @@
 
 use hairpin_base::Result;
 use hairpin_base::settings::check_range;
-use hairpin_city::{City, CityInfo, Mission, Mover, Scene};
+use hairpin_city::{City, Mission, Mover, Scene};
 
 use super::CitySettings;
 use super::shot::shot;
+use crate::Options;
 use crate::worlds::Envs;
-use crate::{Options, Step};
 
 /// Many errands or pursuits, stepped together. It is to a city what [`VecEnv`](crate::VecEnv) is to a circuit.
 ///
@@ -22,9 +22,6 @@ use crate::{Options, Step};
 /// # Ok::<(), hairpin::Error>(())
 /// ```
 pub type CityEnv = Envs<CitySettings>;
-
-/// What a step or a reset gives in a city.
-pub type CityStep<'a> = Step<'a, CityInfo>;
 
 /// How to reset one environment. Whatever is left out follows from its seed and its settings.
 #[derive(Clone, Debug, Default)]

@@ -9,7 +9,7 @@ mod settings;
 mod shot;
 mod surveyor;
 
-pub use env::{CityEnv, CityStart, CityStep};
+pub use env::{CityEnv, CityStart};
 pub use evaluate::{city_evaluation, evaluate_city};
 pub(crate) use film::{CityFilm, TrafficFilm};
 pub use report::{CityEpisode, CityReport};

@@ -32,7 +32,7 @@ pub enum CityCommand {
         #[command(flatten)]
         map: Map,
         /// The picture's file
-        #[arg(long, value_name = "FILE", default_value = "city.png")]
+        #[arg(long, value_name = "FILE", default_value = "city.png", value_parser = super::picture)]
         out: PathBuf,
         /// Draw only so many metres round a point
         #[arg(long, num_args = 3, value_names = ["X", "Y", "METRES"], value_parser = finite, allow_negative_numbers = true)]
@@ -63,7 +63,7 @@ pub struct Run {
     #[arg(long)]
     accidents: bool,
     /// Film the traffic within 250 m of one car, for up to an hour, for `hairpin watch`; or to an .html file, as a page
-    #[arg(long, value_name = "OUT.replay")]
+    #[arg(long, value_name = "OUT.replay", value_parser = super::replay)]
     replay: Option<PathBuf>,
     /// Fixes everything random
     #[arg(long, default_value_t = 0)]

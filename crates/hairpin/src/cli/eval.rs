@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use hairpin_base::{Result, ensure, files, settings};
-use hairpin_judge::{check_destination, check_writable};
+use hairpin_judge::{check_destination, check_writable, contrast};
 use serde_json::json;
 
 use super::field::{Field, Outing};
 use super::{Common, Output};
 use crate::evaluate::Evaluation;
 use crate::worlds::Sheet;
-use crate::{Options, evaluate_city, evaluate_courier};
+use crate::{Options, Report, evaluate_city, evaluate_courier};
 
 #[derive(Args)]
 pub struct Eval {
@@ -27,6 +27,9 @@ pub struct Eval {
     field: Field,
     #[command(flatten)]
     outing: Outing,
+    /// Run the same races with this driver too, and show the paired differences
+    #[arg(long, value_name = "DRIVER", conflicts_with_all = ["city", "terrain"])]
+    versus: Option<String>,
     /// Do not run the races again with the director's band off
     #[arg(long)]
     skip_band_off: bool,
@@ -37,7 +40,7 @@ pub struct Eval {
     #[arg(long, value_name = "OUT.html", value_parser = super::page)]
     report: Option<PathBuf>,
     /// Write the first race or episode, for `hairpin watch`; or to an .html file, as a page
-    #[arg(long, value_name = "OUT.replay")]
+    #[arg(long, value_name = "OUT.replay", value_parser = super::replay)]
     replay: Option<PathBuf>,
     /// Draw each group's gap to the driver over the race
     #[arg(long, value_name = "OUT.png", value_parser = super::picture)]
@@ -66,15 +69,29 @@ impl Eval {
         settings::merge(&mut flags, json!(field));
         out.iter().try_for_each(|path| check_destination(path, false))?;
         [&plot, &page, &replay].into_iter().flatten().try_for_each(|path| check_writable(path))?;
-        let (evaluation, env) = Evaluation::filmed(&self.driver, &self.common.options(flags)?, true)?;
+        let options = self.common.options(flags)?;
+        let (evaluation, env) = Evaluation::filmed(&self.driver, &options, true)?;
+        let other =
+            self.versus.map(|other| Evaluation::new(&other, &options.set("band_off", false), true)).transpose()?;
         ensure!(plot.is_none() || env.settings.cars() > 1, "--plot draws the gaps to opponents, and there are none");
         let report = evaluation.run(env)?;
         out.iter().try_for_each(|path| report.save(path))?;
         plot.iter().try_for_each(|path| report.plot(path))?;
         page.iter().try_for_each(|path| files::write(path, report.to_html()?.as_bytes()))?;
         replay.iter().zip(&report.replay).try_for_each(|(path, replay)| replay.save(path))?;
-        Ok(Output::new(&report, json!(report)))
+        match other {
+            Some((evaluation, env)) => compared(&report, &evaluation.run(env)?),
+            None => Ok(Output::new(&report, json!(report))),
+        }
     }
+}
+
+/// A report, and how it differs from another driver's on the same races.
+fn compared(report: &Report, other: &Report) -> Result<Output> {
+    let (differences, mut json) = (report.compare(other)?, json!(report));
+    json["versus"] = json!(other);
+    json["versus"]["differences"] = json!(differences);
+    Ok(Output::new(format!("{report}\n\n{}", contrast([report, other], &differences)), json))
 }
 
 /// Makes a report, and writes it to whichever are given of a file, a page and a replay. Those are checked first.

@@ -28,11 +28,11 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Args, Parser, Subcommand};
-use hairpin_base::{ErrorKind, Result, ensure, invalid, settings};
+use hairpin_base::{ErrorKind, Result, files, invalid, settings};
 pub use progress::ProgressBar;
 use serde_json::Value;
 
-use crate::Options;
+use crate::{Options, Replay};
 
 /// Train driving policies, and race them.
 #[derive(Parser)]
@@ -210,18 +210,15 @@ fn finite(text: &str) -> Result<f64> {
 
 /// Reads the path of a page to write.
 fn page(text: &str) -> Result<PathBuf> {
-    ending_in(text, &["html", "htm"])
+    files::check_ending(text.as_ref(), &["html", "htm"]).map(|()| text.into())
 }
 
 /// Reads the path of a picture to write.
 fn picture(text: &str) -> Result<PathBuf> {
-    ending_in(text, &["png"])
+    files::check_ending(text.as_ref(), &["png"]).map(|()| text.into())
 }
 
-/// Refuses a path whose ending promises another kind of file. One with no ending, such as a pipe's, promises nothing.
-fn ending_in(text: &str, endings: &[&str]) -> Result<PathBuf> {
-    let path = PathBuf::from(text);
-    let fits = path.extension().is_none_or(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
-    ensure!(fits, "this flag writes {}, so the name must end in .{}", endings[0].to_uppercase(), endings[0]);
-    Ok(path)
+/// Reads the path of a replay to write.
+fn replay(text: &str) -> Result<PathBuf> {
+    files::check_ending(text.as_ref(), Replay::ENDINGS).map(|()| text.into())
 }

@@ -37,7 +37,7 @@ pub struct Skirmish {
     #[arg(long, value_name = "OUT.html", value_parser = super::page)]
     report: Option<PathBuf>,
     /// Write the first match, for `hairpin watch`; or to an .html file, as a page
-    #[arg(long, value_name = "OUT.replay")]
+    #[arg(long, value_name = "OUT.replay", value_parser = super::replay)]
     replay: Option<PathBuf>,
     /// Change any other setting, as in --set max_episode_s=120
     #[arg(long, value_name = "KEY=VALUE")]

@@ -47,7 +47,7 @@ pub enum TrackCommand {
         #[command(flatten)]
         line: LineFlags,
         /// The picture's file
-        #[arg(long, value_name = "FILE", default_value = "track.png")]
+        #[arg(long, value_name = "FILE", default_value = "track.png", value_parser = super::picture)]
         out: PathBuf,
     },
 }

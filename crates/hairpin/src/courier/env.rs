@@ -2,12 +2,12 @@
 
 use hairpin_base::Result;
 use hairpin_base::settings::check_range;
-use hairpin_offroad::{CourierInfo, Offroad, Rover, Scene};
+use hairpin_offroad::{Offroad, Rover, Scene};
 
 use super::CourierSettings;
 use super::shot::shot;
+use crate::Options;
 use crate::worlds::{Envs, Plan};
-use crate::{Options, Step};
 
 /// Many couriers, each with its hunters, stepped together. It is to a terrain what [`VecEnv`](crate::VecEnv) is to a
 /// circuit.
@@ -23,9 +23,6 @@ use crate::{Options, Step};
 /// # Ok::<(), hairpin::Error>(())
 /// ```
 pub type CourierEnv = Envs<CourierSettings>;
-
-/// What a step or a reset gives off road.
-pub type CourierStep<'a> = Step<'a, CourierInfo>;
 
 /// How to reset one environment. Whatever is left out follows from its seed and its settings.
 #[derive(Clone, Debug, Default)]

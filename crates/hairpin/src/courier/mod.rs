@@ -10,7 +10,7 @@ mod shot;
 mod skirmish;
 mod surveyor;
 
-pub use env::{CourierEnv, CourierStart, CourierStep};
+pub use env::{CourierEnv, CourierStart};
 pub use evaluate::{courier_evaluation, evaluate_courier};
 pub(crate) use film::OffroadFilm;
 pub use report::{CourierEpisode, CourierReport};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use hairpin_base::{Error, Result, ensure, files, settings};
+use hairpin_base::{Result, ensure, files, settings};
 use hairpin_env::Ending;
 use hairpin_judge::{table, wilson};
 use hairpin_pages::Page;
@@ -134,16 +134,8 @@ impl Sheet {
     }
 
     fn to_csv(&self) -> Result<Vec<u8>> {
-        let (mut writer, mut rows) =
-            (csv::Writer::from_writer(Vec::new()), self.rows.iter().filter_map(Value::as_object));
-        let cell = |value: &Value| match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        rows.clone().take(1).try_for_each(|row| writer.write_record(row.keys())).map_err(Error::failed)?;
-        rows.try_for_each(|row| writer.write_record(row.values().map(cell))).map_err(Error::failed)?;
-        writer.into_inner().map_err(Error::failed)
+        let rows = || self.rows.iter().filter_map(Value::as_object).cloned();
+        hairpin_judge::csv_of(&rows().next().unwrap_or_default(), rows())
     }
 
     /// One page with the figures and the replay, which needs nothing else.

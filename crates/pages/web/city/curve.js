@@ -38,7 +38,7 @@ export function patch(pose, length, width, ahead = 0, left = 0) {
 }
 
 /** The shorter turn from one heading to another. @param {number} from @param {number} to */
-export function turnBetween(from, to) {
+function turnBetween(from, to) {
   return Math.atan2(Math.sin(to - from), Math.cos(to - from));
 }
 

@@ -62,7 +62,7 @@ export function worksOf({ curve, bounds, street }, span) {
 }
 
 /** Which of the lamps is lit. @param {NonNullable<Street["light"]>} light @param {number} clock */
-export function lampAt([cycle, start, green, amber], clock) {
+function lampAt([cycle, start, green, amber], clock) {
   const since = (((clock - start) % cycle) + cycle) % cycle;
   return since < green ? 0 : since < green + amber ? 1 : 2;
 }

@@ -21,7 +21,7 @@ export const SENSES = new Map([
 ]);
 /** A script reads the track and the cars directly. This stands for that. */
 const SCRIPTED = ["course_points:count=12,seconds=3", "rivals:ahead=3,behind=2,range=100"];
-export const TARGET = "#c79bff";
+const TARGET = "#c79bff";
 
 /** @param {CircuitStage} stage @param {Moment} moment */
 export function paintSenses(stage, { cars }) {

@@ -82,6 +82,6 @@ impl Terrain {
 
     fn draw(&self, py: Python, path: PathBuf, pixels: usize, trails: Vec<PyReadonlyArray2<f32>>) -> PyResult<()> {
         let trails: Vec<_> = trails.iter().map(rows).collect();
-        py.detach(|| hairpin::internal::write(&path, &self.0.picture(pixels, &trails)?)).or_raise()
+        py.detach(|| hairpin::internal::write_picture(&path, &self.0.picture(pixels, &trails)?)).or_raise()
     }
 }
