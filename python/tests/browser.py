@@ -77,6 +77,10 @@ def painted(page):
     return np.reshape(page.locator("canvas.world").evaluate(script), (54, 96, 4))[..., :3]
 
 
+def colours(picture):
+    return len(np.unique(picture.reshape(-1, 3), axis=0))
+
+
 class Cockpit:
     """A tab at the wheel. It overhears what the page is sent, in place of eyes."""
 

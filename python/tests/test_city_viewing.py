@@ -1,6 +1,5 @@
 """A city's frames, replays and cockpit."""
 
-import gzip
 import json
 import math
 import os
@@ -10,20 +9,16 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from browser import HOSTILE, Cockpit, column, painted, serving
+from browser import HOSTILE, Cockpit, colours, column, painted, serving
 from conftest import posix, run
 from playwright.sync_api import expect
-from test_replays import opened, scrub, stored
+from test_replays import assert_refused, opened, scrub, stored, unpacked, watching
 
 import hairpin
 from hairpin import MoverKind
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version-2.replay"
 RANGE_M = 250
-
-
-def unpacked(path):
-    return json.loads(gzip.decompress(path.read_bytes()))
 
 
 def movers_in(footage, frame):
@@ -35,10 +30,6 @@ def movers_in(footage, frame):
 
 def apart(one, other):
     return math.hypot(one["x"] - other["x"], one["y"] - other["y"])
-
-
-def colours(picture):
-    return len(np.unique(picture.reshape(-1, 3), axis=0))
 
 
 def test_a_frame_has_the_fugitive_where_the_state_does():
@@ -107,17 +98,11 @@ def test_traffic_on_its_own_is_filmed_from_one_of_its_cars_and_runs_as_it_would_
 def test_a_bad_replay_is_refused_with_its_cause(spoil, cause, tmp_path):
     file = unpacked(FIXTURE)
     spoil(file["footage"])
-    (tmp_path / "bad.replay").write_text(json.dumps(file))
-    with pytest.raises(ValueError, match=f"bad.replay: .*{cause}"):
-        hairpin.Replay.load(tmp_path / "bad.replay")
+    assert_refused(file, cause, tmp_path)
 
 
 def test_watch_shows_a_chase_of_the_second_version_with_the_minds_of_the_police(context):
-    footage, page = unpacked(FIXTURE)["footage"], context.new_page()
-    page.set_viewport_size({"width": 1200, "height": 720})
-    with serving("watch", FIXTURE) as (_, url):
-        page.goto(url)
-        page.get_by_role("button", name="Pause").click()
+    footage, page = unpacked(FIXTURE)["footage"], watching(context, FIXTURE)
     scrub(page, 2)
     fugitive, police = ({name: column(table, name)[20] for name in table["columns"]} for table in footage["cars"][:2])
     expect(page.locator(".wanted .on")).to_have_count(round(fugitive["wanted"]))

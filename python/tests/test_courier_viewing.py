@@ -8,13 +8,12 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from browser import HOSTILE, Cockpit, column, painted, serving
+from browser import HOSTILE, Cockpit, colours, column, painted, serving
 from conftest import run
 from playwright.sync_api import expect
-from test_city_viewing import colours, unpacked
 from test_courier import COURIER, EASTWARD, SMALL, SMALL_FLAGS, ahead
 from test_play import GAMEPAD
-from test_replays import opened, scrub, stored
+from test_replays import assert_refused, opened, scrub, stored, unpacked, watching
 
 import hairpin
 from hairpin import nav
@@ -146,17 +145,11 @@ def test_a_skirmish_is_filmed_with_every_mind_and_shown_with_its_winner(context,
 def test_a_bad_replay_is_refused_with_its_cause(spoil, cause, tmp_path):
     file = unpacked(FIXTURE)
     spoil(file["footage"]["scene"]["offroad"])
-    (tmp_path / "bad.replay").write_text(json.dumps(file))
-    with pytest.raises(ValueError, match=f"bad.replay: .*{cause}"):
-        hairpin.Replay.load(tmp_path / "bad.replay")
+    assert_refused(file, cause, tmp_path)
 
 
 def test_watch_shows_a_robbery_of_the_third_version_with_the_minds_of_the_hunters(context):
-    footage, page = unpacked(FIXTURE)["footage"], context.new_page()
-    page.set_viewport_size({"width": 1200, "height": 720})
-    with serving("watch", FIXTURE) as (_, url):
-        page.goto(url)
-        page.get_by_role("button", name="Pause").click()
+    footage, page = unpacked(FIXTURE)["footage"], watching(context, FIXTURE)
     scrub(page, 0)
     expect(page.locator(".watch")).to_have_text("Unseen")
     assert colours(routed := painted(page)) > 1000

@@ -28,9 +28,28 @@ def report():
     return hairpin.evaluate("racer-gt3", opponents="roles", num_cars=16, races=2, laps=3)
 
 
+def unpacked(path):
+    return json.loads(gzip.decompress(path.read_bytes()))
+
+
 def stored(replay, folder):
     replay.save(folder / "race.replay")
-    return json.loads(gzip.decompress((folder / "race.replay").read_bytes()))
+    return unpacked(folder / "race.replay")
+
+
+def assert_refused(file, cause, folder):
+    (folder / "bad.replay").write_bytes(gzip.compress(json.dumps(file).encode()))
+    with pytest.raises(ValueError, match=f"bad.replay: .*{cause}"):
+        hairpin.Replay.load(folder / "bad.replay")
+
+
+def watching(context, path):
+    """A page with a replay, paused, as `hairpin watch` serves it."""
+    (page := context.new_page()).set_viewport_size({"width": 1200, "height": 720})
+    with serving("watch", path) as (_, url):
+        page.goto(url)
+        page.get_by_role("button", name="Pause").click()
+    return page
 
 
 def opened(page, thing, folder):
@@ -109,11 +128,9 @@ def test_a_race_too_long_for_a_replay_is_cut_and_still_opens(tmp_path):
     ],
 )
 def test_a_bad_replay_is_refused_with_its_cause(spoil, cause, tmp_path):
-    file = json.loads(gzip.decompress(FIXTURE.read_bytes()))
+    file = unpacked(FIXTURE)
     spoil(file)
-    (tmp_path / "bad.replay").write_bytes(gzip.compress(json.dumps(file).encode()))
-    with pytest.raises(ValueError, match=f"bad.replay: .*{cause}"):
-        hairpin.Replay.load(tmp_path / "bad.replay")
+    assert_refused(file, cause, tmp_path)
 
 
 def test_a_torn_or_foreign_file_is_refused_and_an_unpacked_one_is_read(tmp_path):
