@@ -145,7 +145,7 @@ impl Extent {
     /// The shortest way round for a difference in `s`.
     #[inline(always)]
     pub fn shortest<S: Simd>(&self, difference: Wide<S>) -> Wide<S> {
-        difference - (difference * self.per_period).round() * self.period
+        difference.minus((difference * self.per_period).round(), self.period)
     }
 
     /// `s` brought within a lap, and how many laps that took off.
@@ -154,7 +154,7 @@ impl Extent {
         let nearest = (s * self.per_period).round();
         let laps = (nearest * self.period).gt(s).select(nearest - 1.0, nearest);
         let laps = self.period.load(s.simd()).gt(0.0).then(laps);
-        (s - laps * self.period, laps)
+        (s.minus(laps, self.period), laps)
     }
 }
 
@@ -198,8 +198,8 @@ impl Courses {
 
     #[inline(always)]
     pub fn between<S: Simd>(&self, s: Wide<S>) -> Between<S> {
-        let laps = (s * self.extent.per_period - 0.5).round();
-        let exact = (s - laps * self.extent.period) * self.extent.per_step;
+        let laps = s.mul_add(self.extent.per_period, -0.5).round();
+        let exact = s.minus(laps, self.extent.period) * self.extent.per_step;
         let row = (exact - 0.5).round().clamp(0.0, self.extent.last_row.load(s.simd()) - 1.0);
         Between { rows: row.indices(), share: exact - row, laps }
     }
@@ -221,7 +221,7 @@ impl<S: Simd> Between<S> {
             #[inline(always)]
             |lane| self.around(tables, lane),
         );
-        from + (to - from) * self.share.clamp(0.0, 1.0)
+        from.towards(to, self.share.clamp(0.0, 1.0))
     }
 
     /// A table of four numbers to a row, interpolated. Beyond a stage's ends it runs straight on.

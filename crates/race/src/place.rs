@@ -1,7 +1,7 @@
 //! Where on the track each car is, and what it stands on.
 
 use hairpin_base::columns;
-use hairpin_base::simd::{LANES, Lanes, Simd, Wide, gather};
+use hairpin_base::simd::{LANES, Lanes, Simd, Wide, against, gather, rotated};
 use hairpin_vehicle::{Body, Chassis, Ground};
 
 use crate::course::{Courses, KERB, Section};
@@ -52,28 +52,28 @@ pub fn locate<S: Simd>(simd: S, courses: &Courses, car: &Chassis, body: &Body, p
 
     // Near a station the centre line is an arc of that station's curvature.
     let (east, north) = (body.position[0] - x + body.carry[0], body.position[1] - y + body.carry[1]);
-    let (ahead, beside) = (east * cos + north * sin, north * cos - east * sin);
-    let per_stretch = 1.0 / (1.0 - curvature * beside).max(LEAST_STRETCH);
+    let [ahead, beside] = against([east, north], [cos, sin]);
+    let per_stretch = 1.0 / (-curvature).mul_add(beside, 1.0).max(LEAST_STRETCH);
     let along = ahead * per_stretch;
-    let turned = (curvature * along).within(0.5);
-    let offset = beside - 0.5 * turned * ahead;
-    let level = 1.0 - 0.5 * turned.squared();
-    let (cos, sin) = (cos * level - sin * turned, sin * level + cos * turned);
+    let angle = (curvature * along).within(0.5);
+    let offset = beside.minus(angle, 0.5 * ahead);
+    let direction = rotated([cos, sin], [angle.squared().mul_add(-0.5, 1.0), angle]);
 
-    let (s, more_laps) = extent.wrap(row * extent.step + along);
+    let (s, more_laps) = extent.wrap(along.plus(row, extent.step));
     place.gained = extent.shortest(s - place.s).store();
     place.s = s.store();
     place.wraps += laps + more_laps;
     place.offset = offset.store();
     place.curvature = (curvature * per_stretch).store();
     place.width = [left.store(), right.store()];
-    let [car_cos, car_sin] = body.facing;
-    place.alignment = [(cos * car_cos + sin * car_sin).store(), (cos * car_sin - sin * car_cos).store()];
+    let [cos, sin] = against([body.facing[0].load(simd), body.facing[1].load(simd)], direction);
+    place.alignment = [cos.store(), sin.store()];
 
-    let rise = rise + rise_change * along;
-    let climb = ((slope + slope_change * along + rise_change * offset) * per_stretch).within(1.0);
-    ground.height = (height + (slope + slope_change * along * 0.5) * along + rise * offset).store();
-    ground.gradient = [(climb * cos - rise * sin).store(), (climb * sin + rise * cos).store()];
+    let rise = rise.plus(rise_change, along);
+    let climb = (slope.plus(slope_change, along).plus(rise_change, offset) * per_stretch).within(1.0);
+    ground.height = height.plus(slope.plus(slope_change * 0.5, along), along).plus(rise, offset).store();
+    let [east, north] = rotated([climb, rise], direction);
+    ground.gradient = [east.store(), north.store()];
     feel_surfaces(simd, verge, car, place, ground);
 }
 
@@ -88,8 +88,9 @@ fn feel_surfaces<S: Simd>(simd: S, verge: [Wide<S>; 4], car: &Chassis, place: &m
 
     let (cos, sin) = (place.alignment[0].load(simd), place.alignment[1].load(simd));
     let (across, mut tyres_off) = (cos * car.half_track * side, Wide::new(simd, 0.0));
+    let bend = place.curvature.load(simd) * 0.5;
     for (index, axle) in car.axles.iter().enumerate() {
-        let middle = (offset + sin * axle.position - 0.5 * (cos * axle.position).squared() * place.curvature) * side;
+        let middle = offset.plus(sin, axle.position).minus((cos * axle.position).squared(), bend) * side;
         for (wheel, offset) in [(2 * index, middle + across), (2 * index + 1, middle - across)] {
             let (beyond_edge, beyond_kerb) = (offset.gt(edge) | offset.lt(far_edge), offset.gt(kerb));
             ground.grip[wheel] = beyond_kerb.select(grip, beyond_edge.select(KERB[0], 1.0)).store();

@@ -1,6 +1,6 @@
 //! What goes into a tick and what comes out of it.
 
-use hairpin_base::simd::{Columns, Lanes, Simd, Wide};
+use hairpin_base::simd::{Columns, Lanes, Simd, Wide, against};
 use hairpin_base::{Result, columns, ensure};
 
 use crate::{Chassis, GRAVITY};
@@ -149,8 +149,7 @@ impl Body {
     /// Turns a vector in plan from east and north to forward and left.
     #[inline(always)]
     pub fn to_own_frame<S: Simd>(&self, east: Wide<S>, north: Wide<S>) -> [Wide<S>; 2] {
-        let [cos, sin] = self.facing;
-        [east * cos + north * sin, north * cos - east * sin]
+        against([east, north], self.facing)
     }
 }
 

@@ -118,7 +118,7 @@ impl Engine {
         let engine_speed = rim_speed.min(self.forward_limit).abs() * leverage;
         let mut torque = self.idle_torque.load(rim_speed.simd());
         for index in 0..MAX_TORQUE_POINTS - 1 {
-            torque += (engine_speed - self.corner[index]).max(0.0) * self.bend[index];
+            torque = torque.plus((engine_speed - self.corner[index]).max(0.0), self.bend[index]);
         }
         torque.max(0.0) * leverage
     }

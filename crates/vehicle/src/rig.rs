@@ -38,7 +38,7 @@ impl Rig {
         };
         let Self { body, chassis, tuning, ground, .. } = self;
         ground.height = Lanes::splat((0..2).map(|axis| ground.gradient[axis][0] * body.position[axis][0]).sum());
-        dispatch!(Level::baseline(), simd => tick(simd, chassis, tuning, &controls, ground, body));
+        dispatch!(Level::new(), simd => tick(simd, chassis, tuning, &controls, ground, body));
     }
 
     /// Speed over the ground, in m/s.

@@ -93,7 +93,7 @@ impl Rubber {
     /// As [`Tyre::grip`].
     #[inline(always)]
     pub fn grip<S: Simd>(&self, load: Wide<S>) -> Wide<S> {
-        (self.unloaded_friction - load * self.friction_per_newton).max(self.least_friction) * load
+        (-load).mul_add(self.friction_per_newton, self.unloaded_friction).max(self.least_friction) * load
     }
 
     /// Newtons for each m/s of slip, where `unit` is the slip speed at x = 1.
@@ -101,7 +101,7 @@ impl Rubber {
     pub fn damping<S: Simd>(&self, grip: Wide<S>, unit: Wide<S>, slip_squared: Wide<S>) -> Wide<S> {
         // f(x) / x, multiplied through by unit⁴ so that it takes one division.
         let peak = unit.squared() * (PEAK * PEAK);
-        let knee = slip_squared + peak * self.fall * (PEAK * PEAK);
-        grip * (knee / (slip_squared * knee + (slip_squared - peak).squared() * self.fall)).sqrt()
+        let knee = slip_squared.plus(peak, self.fall.load(grip.simd()) * (PEAK * PEAK));
+        grip * (knee / ((slip_squared - peak).squared() * self.fall).plus(slip_squared, knee)).sqrt()
     }
 }

@@ -4,7 +4,7 @@
 //! force. That is a long chain of divisions and roots. Each stage is done for all four wheels before the next, which
 //! lets the processor overlap the four chains.
 
-use hairpin_base::simd::{Simd, Wide};
+use hairpin_base::simd::{Simd, Wide, against, dot};
 
 use crate::{Body, Chassis, Controls, GRAVITY, Ground, Tuning};
 
@@ -77,8 +77,8 @@ pub fn roll<S: Simd>(
     let rolling = each!(wheel => hub[wheel][0].abs().max(floor * rubber[wheel].crawl));
     let unit = each!(wheel => rolling[wheel] * rubber[wheel].compliance);
     let damping = each!(wheel => {
-        let slip_squared = (body.rim_speed[wheel] - hub[wheel][0]).squared() + hub[wheel][1].squared();
-        rubber[wheel].damping(grip[wheel], unit[wheel], slip_squared)
+        let slip = body.rim_speed[wheel] - hub[wheel][0];
+        rubber[wheel].damping(grip[wheel], unit[wheel], hub[wheel][1].squared().plus(slip, slip))
     });
     let effort = each!(wheel => {
         Effort::new(car, drive[wheel], car.axles[wheel / 2].brake.load(simd) * controls.brake, hub[wheel], unit[wheel])
@@ -88,11 +88,11 @@ pub fn roll<S: Simd>(
     let momentum = each!(wheel => inertia * body.rim_speed[wheel]);
     let slip = each!(wheel => {
         let along = hub[wheel][0];
-        effort[wheel].spin(inertia + damping[wheel], momentum[wheel] + damping[wheel] * along) - along
+        effort[wheel].spin(inertia + damping[wheel], momentum[wheel].plus(damping[wheel], along)) - along
     });
     // The damping is that of the old slip. Where the slip has grown, the force must still stay within the grip.
     let damping = each!(wheel => {
-        damping[wheel].min(grip[wheel] / ((slip[wheel].squared() + hub[wheel][1].squared()).sqrt() + 1e-9))
+        damping[wheel].min(grip[wheel] / (hub[wheel][1].squared().plus(slip[wheel], slip[wheel]).sqrt() + 1e-9))
     });
     let force = each!(wheel => [damping[wheel] * slip[wheel], -damping[wheel] * hub[wheel][1]]);
     let rim_speed = each!(wheel => effort[wheel].spin(inertia, momentum[wheel] - force[wheel][0]).flushed());
@@ -115,7 +115,7 @@ impl<S: Simd> Effort<S> {
     #[inline(always)]
     fn new(car: &Chassis, drive: Wide<S>, brake: Wide<S>, [along, across]: [Wide<S>; 2], unit: Wide<S>) -> Self {
         // The aids hold the total slip just short of the peak, but always leave some to drive and brake with.
-        let allowed = (unit * 2.6 - across.abs() * 0.6).max(unit * 0.8);
+        let allowed = (unit * 2.6).minus(across.abs(), 0.6).max(unit * 0.8);
         let spin = allowed + car.spin_allowance;
         let driven = [(along - spin).max(car.engine.reverse_limit), (along + spin).min(car.engine.forward_limit)];
         Self { drive, brake, driven, braked: (along.abs() - allowed - car.lock_allowance).max(0.0) }
@@ -136,22 +136,22 @@ impl<S: Simd> Effort<S> {
 fn steer<S: Simd>(simd: S, car: &Chassis, controls: &Controls, body: &mut Body) -> Wide<S> {
     let change = (controls.steer.load(simd) * car.steering_lock - body.steering).within(car.steering_per_tick);
     body.steering += change;
-    body.steering - 0.5 * change
+    change.mul_add(-0.5, body.steering)
 }
 
 #[inline(always)]
 fn engine_force<S: Simd>(simd: S, car: &Chassis, controls: &Controls, body: &Body) -> Wide<S> {
     let ([front, rear], rims) = (&car.axles, &body.rim_speed);
-    let driven = (rims[0].load(simd) + rims[1]) * front.drive + (rims[2].load(simd) + rims[3]) * rear.drive;
-    car.engine.force(0.5 * driven) * controls.throttle * (1.0 - controls.reverse.load(simd) * 2.0)
+    let driven = dot([rims[0].load(simd) + rims[1], rims[2].load(simd) + rims[3]], [front.drive, rear.drive]);
+    car.engine.force(0.5 * driven) * controls.throttle * controls.reverse.load(simd).mul_add(-2.0, 1.0)
 }
 
 /// Each wheel's load, and its share of the engine's force.
 #[inline(always)]
 fn share_out<S: Simd>(car: &Chassis, engine: Wide<S>, motion: &Motion<S>, body: &Body) -> ([Wide<S>; 4], [Wide<S>; 4]) {
     let total = motion.mass * motion.support;
-    let front = (total - motion.downforce) * car.front_weight + motion.downforce * car.front_downforce;
-    let front = (front - motion.mass * body.felt[0] * car.pitch).clamp(0.0, total);
+    let front = dot([total - motion.downforce, motion.downforce], [car.front_weight, car.front_downforce]);
+    let front = front.minus(motion.mass * body.felt[0], car.pitch).clamp(0.0, total);
     let (mut load, mut drive) = ([total; 4], [engine; 4]);
     for (left, axle, half) in [(0, &car.axles[0], 0.5 * front), (2, &car.axles[1], 0.5 * (total - front))] {
         let transfer = (motion.mass * body.felt[1] * axle.roll).within(half);
@@ -172,14 +172,10 @@ fn hub_velocities<S: Simd>(
     (sin, cos): (Wide<S>, Wide<S>),
 ) -> [[Wide<S>; 2]; 4] {
     let ([forward, sideways], yaw_rate) = (motion.velocity, body.yaw_rate.load(sin.simd()));
-    let (left, right) = (forward - yaw_rate * car.half_track, forward + yaw_rate * car.half_track);
-    let (front, rear) = (sideways + yaw_rate * car.axles[0].position, sideways + yaw_rate * car.axles[1].position);
-    [
-        [left * cos + front * sin, front * cos - left * sin],
-        [right * cos + front * sin, front * cos - right * sin],
-        [left, rear],
-        [right, rear],
-    ]
+    let (left, right) = (forward.minus(yaw_rate, car.half_track), forward.plus(yaw_rate, car.half_track));
+    let (front, rear) =
+        (sideways.plus(yaw_rate, car.axles[0].position), sideways.plus(yaw_rate, car.axles[1].position));
+    [against([left, front], [cos, sin]), against([right, front], [cos, sin]), [left, rear], [right, rear]]
 }
 
 /// The force forward and to the left, and the moment, of forces along and across each wheel.
@@ -190,11 +186,11 @@ fn resultant<S: Simd>(
     (sin, cos): (Wide<S>, Wide<S>),
 ) -> ([Wide<S>; 2], Wide<S>) {
     let [front_left, front_right, rear_left, rear_right] = force;
-    let left = front_left[0] * cos - front_left[1] * sin + rear_left[0];
-    let right = front_right[0] * cos - front_right[1] * sin + rear_right[0];
-    let front = (front_left[0] + front_right[0]) * sin + (front_left[1] + front_right[1]) * cos;
+    let left = rear_left[0].plus(front_left[0], cos).minus(front_left[1], sin);
+    let right = rear_right[0].plus(front_right[0], cos).minus(front_right[1], sin);
+    let front = dot([front_left[0] + front_right[0], front_left[1] + front_right[1]], [sin, cos]);
     let rear = rear_left[1] + rear_right[1];
-    let moment = front * car.axles[0].position + rear * car.axles[1].position + (right - left) * car.half_track;
+    let moment = dot([rear, front, right - left], [car.axles[1].position, car.axles[0].position, car.half_track]);
     ([left + right, front + rear], moment)
 }
 
@@ -207,7 +203,7 @@ fn yaw_response<S: Simd>(
 ) -> (Wide<S>, [Wide<S>; 2]) {
     let levers = [cos * car.axles[0].position, car.axles[1].position.load(cos.simd())];
     let (front, rear) = ((damping[0] + damping[1]) * levers[0], (damping[2] + damping[3]) * levers[1]);
-    (front * levers[0] + rear * levers[1], [-front * sin, front * cos + rear])
+    (dot([front, rear], levers), [-front * sin, rear.plus(front, cos)])
 }
 
 #[inline(always)]

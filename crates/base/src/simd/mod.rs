@@ -1,7 +1,8 @@
 //! Arithmetic on eight values at once, with the same bits at every SIMD level.
 //!
 //! State is stored as [`Lanes`] and computed on as [`Wide`]. Only correctly rounded operations are offered: no
-//! fused multiply-add, no approximate reciprocal, and minimum and maximum by comparison.
+//! approximate reciprocal, and minimum and maximum by comparison. A multiply-add is fused only where the code says so,
+//! and then at every level.
 //!
 //! A kernel is a function generic over [`Simd`], entered through [`dispatch!`]. It and everything it calls must be
 //! `#[inline(always)]`, or it is compiled without the level's instructions and runs many times slower.
@@ -17,7 +18,7 @@ pub use columns::{Columns, Lanes};
 pub use fearless_simd::{Level, Simd, dispatch};
 pub use real::Real;
 pub use shuffle::{gather, gather_between, gather_pairs, scatter, transpose};
-pub use wide::{Mask, Operand, Wide};
+pub use wide::{Mask, Operand, Wide, against, dot, rotated};
 
 use crate::{Result, settings};
 

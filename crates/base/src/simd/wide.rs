@@ -139,10 +139,32 @@ impl<S: Simd> Wide<S> {
         Mask(self.0.simd_eq(code.into()))
     }
 
+    /// `self × factor + addend`, rounded once.
+    #[inline(always)]
+    pub fn mul_add(self, factor: impl Operand<S>, addend: impl Operand<S>) -> Self {
+        let (simd, factor, addend) = (self.simd(), factor.widen(self.simd()), addend.widen(self.simd()));
+        if X86 && S::f32s::LEN < LANES {
+            return mul_add_slowly(simd, [self.store(), factor.store(), addend.store()]).load(simd);
+        }
+        Self(self.0.mul_add_precise(factor.0, addend.0))
+    }
+
+    /// `self + a × b`, rounded once.
+    #[inline(always)]
+    pub fn plus(self, a: impl Operand<S>, b: impl Operand<S>) -> Self {
+        a.widen(self.simd()).mul_add(b, self)
+    }
+
+    /// `self − a × b`, rounded once.
+    #[inline(always)]
+    pub fn minus(self, a: impl Operand<S>, b: impl Operand<S>) -> Self {
+        self.plus(-a.widen(self.simd()), b)
+    }
+
     /// The value that lies `share` of the way from this to `other`.
     #[inline(always)]
     pub fn towards(self, other: impl Operand<S>, share: impl Operand<S>) -> Self {
-        self + (other.widen(self.simd()) - self) * share
+        self.plus(other.widen(self.simd()) - self, share)
     }
 
     /// The smaller of the two.
@@ -217,8 +239,8 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub fn sin_cos(self) -> (Self, Self) {
         let square = self.squared();
-        let sin = 1.0 + square * (-0.166_666_57 + square * (8.333_02e-3 + square * (-1.980_67e-4 + square * 2.6e-6)));
-        let cos = 1.0 + square * (-0.499_999_3 + square * (4.166_39e-2 + square * (-1.385_6e-3 + square * 2.32e-5)));
+        let sin = square.polynomial([1.0, -0.166_666_57, 8.333_02e-3, -1.980_67e-4, 2.6e-6]);
+        let cos = square.polynomial([1.0, -0.499_999_3, 4.166_39e-2, -1.385_6e-3, 2.32e-5]);
         (self * sin, cos)
     }
 
@@ -228,12 +250,47 @@ impl<S: Simd> Wide<S> {
         // Abramowitz and Stegun 4.4.47, on the octant where the ratio is at most 1.
         let (rise, run) = (self.abs(), x.abs());
         let ratio = rise.min(run) / rise.max(run).max(1e-20);
-        let square = ratio.squared();
-        let tail = 0.180_141 + square * (-0.085_133 + square * 0.020_835_1);
-        let octant = ratio * (0.999_866 + square * (-0.330_299_5 + square * tail));
+        let octant = ratio * ratio.squared().polynomial([0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1]);
         let quadrant = rise.gt(run).select(FRAC_PI_2 - octant, octant);
         x.lt(0.0).select(PI - quadrant, quadrant).copysign(self)
     }
+
+    /// With coefficients from the constant up, by Horner's rule.
+    #[inline(always)]
+    fn polynomial(self, [a, b, c, d, e]: [f32; 5]) -> Self {
+        self.mul_add(e, d).mul_add(self, c).mul_add(self, b).mul_add(self, a)
+    }
+}
+
+/// Before AVX2 there is no such instruction, and the same bits take too many others to inline.
+#[inline(never)]
+fn mul_add_slowly<S: Simd>(simd: S, [a, b, c]: [Lanes; 3]) -> Lanes {
+    simd.vectorize(
+        #[inline(always)]
+        || Wide(a.load(simd).0.mul_add_precise(b.load(simd).0, c.load(simd).0)).store(),
+    )
+}
+
+/// The sum of the products of two lists' entries.
+#[inline(always)]
+pub fn dot<S: Simd, const N: usize>(ours: [Wide<S>; N], theirs: [impl Operand<S>; N]) -> Wide<S> {
+    let mut sum = ours[0] * theirs[0];
+    for index in 1..N {
+        sum = sum.plus(ours[index], theirs[index]);
+    }
+    sum
+}
+
+/// A vector in plan, turned to the left by the angle with this cosine and sine.
+#[inline(always)]
+pub fn rotated<S: Simd>([x, y]: [Wide<S>; 2], [cos, sin]: [impl Operand<S>; 2]) -> [Wide<S>; 2] {
+    [(x * cos).minus(y, sin), (y * cos).plus(x, sin)]
+}
+
+/// The parts of a vector in plan that lie along a unit vector, and to its left.
+#[inline(always)]
+pub fn against<S: Simd>([x, y]: [Wide<S>; 2], [cos, sin]: [impl Operand<S>; 2]) -> [Wide<S>; 2] {
+    [(x * cos).plus(y, sin), (y * cos).minus(x, sin)]
 }
 
 impl<S: Simd> Mask<S> {

@@ -40,3 +40,14 @@ fn gathering_and_scattering_transpose() {
         }
     }
 }
+
+#[test]
+fn a_multiply_add_rounds_once_at_every_level() {
+    // (1 + e)(1 - e) - 1 is -e², all of which is lost if the product is rounded first.
+    let small = |lane: usize| 1.0 / (1 << (13 + lane)) as f32;
+    let (more, less) = (Lanes::each(|lane| 1.0 + small(lane)), Lanes::each(|lane| 1.0 - small(lane)));
+    for (name, level) in levels() {
+        let result = dispatch!(level, simd => more.load(simd).mul_add(less, -1.0).store());
+        assert_eq!(result, Lanes::each(|lane| -small(lane) * small(lane)), "{name}");
+    }
+}

@@ -172,20 +172,21 @@ impl Sensors {
 /// Writes the columns at the start of each row of `size`.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, columns: &[Lanes], size: usize, rows: &mut [f32]) {
-    let Some(last) = columns.len().checked_sub(4).filter(|_| rows.len() == LANES * size) else {
+    let Some(last) = columns.last_chunk().filter(|_| rows.len() == LANES * size) else {
         for (lane, row) in rows.chunks_exact_mut(size).enumerate() {
             row.iter_mut().zip(columns).for_each(|(value, column)| *value = column[lane]);
         }
         return;
     };
-    let mut rows = rows.chunks_exact_mut(size).map(|row| &mut row[..columns.len()]);
-    let mut rows: [_; LANES] = std::array::from_fn(|_| rows.next().expect("a row for each lane"));
     // They move in fours, and the last four may overlap those before.
-    for first in (0..columns.len()).step_by(4).map(|first| first.min(last)) {
-        let quads = scatter(simd, columns[first..].first_chunk().expect("four columns"));
-        for (row, quad) in rows.iter_mut().zip(quads) {
-            row[first..first + 4].copy_from_slice(&quad);
-        }
+    for (row, quad) in rows.chunks_exact_mut(size).zip(scatter(simd, last)) {
+        row[columns.len() - 4..][..4].copy_from_slice(&quad);
+    }
+    let (fours, mut rows) = (columns.as_chunks().0, rows.chunks_exact_mut(size));
+    let mut row = || &mut rows.next().unwrap_or_default().as_chunks_mut().0[..fours.len()];
+    let [a, b, c, d, e, f, g, h] = [row(), row(), row(), row(), row(), row(), row(), row()];
+    for at in 0..fours.len() {
+        [a[at], b[at], c[at], d[at], e[at], f[at], g[at], h[at]] = scatter(simd, &fours[at]);
     }
 }
 

@@ -8,14 +8,14 @@
 //! is a *burden* that multiplies whatever is asked of the model.
 
 use hairpin_base::columns;
-use hairpin_base::simd::{Lanes, Simd, Wide};
+use hairpin_base::simd::{Lanes, Simd, Wide, rotated};
 use hairpin_env::driver::{Cars, Commands, Condition};
 use hairpin_line::parts::{Balance, Demand, Limits, Stance};
 use hairpin_vehicle::{Car, GRAVITY};
 
 use super::neighbour::load;
 use super::plan::Mark;
-use super::tracking::{Tracking, rotated, sign, unit};
+use super::tracking::{Tracking, sign, unit};
 
 /// Seconds in which the course is brought round, and in which that course would meet the plan. Lower them if the car
 /// wanders from its line; raise them if it weaves.

@@ -2,14 +2,14 @@
 
 use arrayvec::ArrayVec;
 use hairpin_base::columns;
-use hairpin_base::simd::{Columns, LANES, Lanes, Simd, gather, scatter};
+use hairpin_base::simd::{Columns, LANES, Lanes, Simd, against, gather, rotated, scatter};
 use hairpin_env::driver::{Cars, Presence};
 use hairpin_vehicle::GRAVITY;
 
 use super::BLOCKS;
 use super::neighbour::load;
 use super::routes::Site;
-use super::tracking::{Vector, against, rotated};
+use super::tracking::Vector;
 
 /// Braking is unexpected on a straight, and under this share of the line's speed.
 const OFF_PACE: f32 = 0.75;

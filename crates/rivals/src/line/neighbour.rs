@@ -1,13 +1,13 @@
 //! Other cars, as a driver sees them: against the driver's own route, at that car's `s`.
 
-use hairpin_base::simd::{Lanes, Mask, Simd, Wide};
+use hairpin_base::simd::{Lanes, Mask, Simd, Wide, against};
 use hairpin_env::driver::{Cars, Presence};
 
 use super::field::Sightings;
 use super::habits::Habits;
 use super::plan::{Mark, mix};
 use super::routes::{Road, Routes, Site};
-use super::tracking::{Tracking, Vector, against, sign, unit};
+use super::tracking::{Tracking, Vector, sign, unit};
 
 /// Seconds that a car takes to get onto the route that it is aiming for.
 const SETTLING: f32 = 1.9;

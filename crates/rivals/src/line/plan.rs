@@ -153,5 +153,5 @@ impl<S: Simd> Mark<S> {
 /// The line's value, with these weights of the left and right lanes' mixed in.
 #[inline(always)]
 pub fn mix<S: Simd>([line, left, right]: [Wide<S>; 3], weights: [Wide<S>; 2]) -> Wide<S> {
-    line + (left - line) * weights[0] + (right - line) * weights[1]
+    line.plus(left - line, weights[0]).plus(right - line, weights[1])
 }

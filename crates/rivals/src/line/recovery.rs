@@ -1,11 +1,10 @@
 //! Getting going again after a spin, or against a wall.
 
 use hairpin_base::columns;
-use hairpin_base::simd::{LANES, Lanes, Mask, Simd, Wide};
+use hairpin_base::simd::{LANES, Lanes, Mask, Simd, Wide, against};
 use hairpin_env::driver::{Cars, Commands, Presence, View};
 
 use super::neighbour::load;
-use super::tracking::against;
 
 /// Seconds of getting nowhere before a driver backs up, and for which it does.
 const PATIENCE: f32 = 1.0;

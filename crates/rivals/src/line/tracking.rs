@@ -1,6 +1,6 @@
 //! How cars lie against their plans.
 
-use hairpin_base::simd::{Simd, Wide};
+use hairpin_base::simd::{Simd, Wide, against, rotated};
 use hairpin_env::driver::Cars;
 
 use super::plan::Mark;
@@ -39,8 +39,8 @@ impl<S: Simd> Tracking<S> {
         let heading = against(against(facing, direction), slightly(turned));
         let [forward, left] = [cars.velocity[0].load(simd), cars.velocity[1].load(simd)];
         Self {
-            speed: (forward.squared() + left.squared()).sqrt(),
-            error: beside - 0.5 * turned * ahead,
+            speed: forward.squared().plus(left, left).sqrt(),
+            error: beside.minus(turned, 0.5 * ahead),
             heading,
             course: unit(rotated([forward.max(cars.size[0].load(simd) * 0.2), left], heading)),
         }
@@ -76,21 +76,9 @@ impl<S: Simd> Tracking<S> {
     }
 }
 
-/// A vector turned anticlockwise by the angle with this cosine and sine.
-#[inline(always)]
-pub fn rotated<S: Simd>([x, y]: Vector<S>, [cos, sin]: Vector<S>) -> Vector<S> {
-    [x * cos - y * sin, x * sin + y * cos]
-}
-
-/// A vector's parts along a direction, and to its left.
-#[inline(always)]
-pub fn against<S: Simd>([x, y]: Vector<S>, [cos, sin]: Vector<S>) -> Vector<S> {
-    [x * cos + y * sin, y * cos - x * sin]
-}
-
 #[inline(always)]
 pub fn unit<S: Simd>([x, y]: Vector<S>) -> Vector<S> {
-    let per_length = 1.0 / (x * x + y * y + 1e-12).sqrt();
+    let per_length = 1.0 / x.mul_add(x, 1e-12).plus(y, y).sqrt();
     [x * per_length, y * per_length]
 }
 
@@ -103,5 +91,5 @@ pub fn sign<S: Simd>(value: Wide<S>) -> Wide<S> {
 /// The cosine and sine of a small angle.
 #[inline(always)]
 fn slightly<S: Simd>(angle: Wide<S>) -> Vector<S> {
-    [1.0 - 0.5 * angle.squared(), angle]
+    [angle.squared().mul_add(-0.5, 1.0), angle]
 }
