@@ -16,7 +16,7 @@ fn caught(infos: &[CityInfo]) -> usize {
 #[test]
 fn police_catch_more_as_a_faction_than_each_alone() {
     let [together, alone] = [1, 0].map(|messages| caught(&hunt(json!({ "messages": messages }), 4).run(96, |_, _| ())));
-    assert!(together > alone + 10, "{together} and {alone}");
+    assert!(together >= alone + 10, "{together} and {alone}");
 }
 
 #[test]

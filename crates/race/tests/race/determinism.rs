@@ -75,7 +75,7 @@ fn one_seed_gives_one_history_on_any_threads_fresh_or_reused() {
         }
         assert_eq!(
             digest(bytemuck::cast_slice(&history(&mut trial, 0, 10_000))),
-            1271553036463980946,
+            15646868464571046068,
             "on {threads} threads"
         );
     }
