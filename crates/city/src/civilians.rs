@@ -3,13 +3,14 @@
 use hairpin_streets::Service;
 use hairpin_streets::plane::Vector;
 use hairpin_traffic::{CarId, Ticket};
+use hairpin_vehicle::single::Controls;
 use serde::{Deserialize, Serialize};
 
 use crate::BEAT_S;
 use crate::navigation::Goal;
 use crate::things::Thing;
 use crate::town::Play;
-use crate::vehicle::{Controls, Vehicle, name_of};
+use crate::vehicle::{Vehicle, name_of};
 
 /// The most that have full physics at once in one town. Any more stay on their rails.
 pub const MOST_CIVILIANS: usize = 16;

@@ -3,6 +3,7 @@
 use hairpin_base::Result;
 use hairpin_base::settings::check_range;
 use hairpin_streets::plane::Vector;
+use hairpin_vehicle::single::Controls;
 use serde::{Deserialize, Serialize};
 
 use crate::civilians::Plight;
@@ -13,7 +14,7 @@ use crate::section::Strip;
 use crate::shapes::seen_from;
 use crate::things::{Who, around};
 use crate::town::{Play, Scene};
-use crate::vehicle::{Controls, Vehicle};
+use crate::vehicle::Vehicle;
 use crate::{BEAT_S, Driver, Role};
 
 /// Seconds that a lawful driver waits at an obstacle before going round it.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use hairpin_base::simd::{Columns, Lanes, Level, dispatch};
 use hairpin_env::StoredPack;
 use hairpin_mind::Entry;
+use hairpin_vehicle::single::Change;
 use hairpin_vehicle::{Body, Chassis, Slot};
 
 use crate::town::{Play, Scene};
-use crate::vehicle::{Change, Vehicle};
+use crate::vehicle::Vehicle;
 use crate::{BEAT, Scenario, Town};
 
 #[derive(Clone)]
@@ -123,7 +124,7 @@ impl Vehicle {
 
     #[inline]
     fn control(&self, slot: &mut Slot, lane: usize) {
-        slot.obey(lane, self.controls.steer, self.controls.pedal, self.controls.reverse);
+        slot.obey(lane, self.controls);
     }
 }
 

@@ -3,12 +3,12 @@
 use hairpin_env::{Ending, OnCrash, Outcome};
 use hairpin_streets::plane::Vector;
 use hairpin_vehicle::TICKS_PER_SECOND;
+use hairpin_vehicle::single::Controls;
 use serde::{Deserialize, Serialize};
 
 use crate::navigation::Goal;
 use crate::routes::Address;
 use crate::town::{Play, Scene};
-use crate::vehicle::Controls;
 use crate::{CityRewardTerms, Role, Rules, Town};
 
 /// A destination is reached within this many metres of it along the course, and so many to its side.

@@ -4,12 +4,13 @@ use arrayvec::ArrayVec;
 use hairpin_base::{Result, ensure, invalid};
 use hairpin_streets::plane::Vector;
 use hairpin_traffic::MODELS;
+use hairpin_vehicle::single::Controls;
 
 use crate::civilians::Plight;
 use crate::navigation::Goal;
 use crate::things::{Thing, around};
 use crate::town::{Play, Scene};
-use crate::vehicle::{Controls, Vehicle, ambient_id, name_of};
+use crate::vehicle::{Vehicle, ambient_id, name_of};
 use crate::{ExtraAction, Role};
 
 /// The action `shift` chooses among so many of the nearest cars.

@@ -4,6 +4,7 @@ use hairpin_streets::plane::Vector;
 use hairpin_streets::{Footing, HEADROOM, Point, Pose, Streets};
 use hairpin_traffic::CarId;
 use hairpin_vehicle::contact::Hull;
+use hairpin_vehicle::single::{Change, Controls};
 use serde::{Deserialize, Serialize};
 
 use crate::MAX_CARS;
@@ -34,14 +35,6 @@ pub struct Frame {
     pub lock: f32,
 }
 
-/// What a driver asks for, each from -1 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Controls {
-    pub steer: f32,
-    pub pedal: f32,
-    pub reverse: bool,
-}
-
 /// What was under it at the last beat.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Underfoot {
@@ -50,15 +43,6 @@ pub struct Underfoot {
     pub grip: f32,
     pub drag: f32,
     pub is_carriageway: bool,
-}
-
-/// What the town has done to a vehicle that its body must follow.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
-    #[default]
-    None,
-    Pushed,
-    Placed,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,10 +83,6 @@ pub fn name_of(id: CarId) -> u32 {
 /// The id in the traffic of the car with this name, unless that is a seat's.
 pub fn ambient_id(name: u32) -> Option<CarId> {
     name.checked_sub(MAX_CARS as u32).map(CarId)
-}
-
-impl Controls {
-    pub const BRAKE: Self = Self { steer: 0.0, pedal: -1.0, reverse: false };
 }
 
 impl Vehicle {

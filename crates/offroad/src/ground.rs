@@ -2,9 +2,9 @@
 
 use hairpin_nav::plane::Vector;
 use hairpin_nav::{Material, Point};
+use hairpin_vehicle::single::Change;
 
 use crate::trek::Play;
-use crate::vehicle::Change;
 use crate::{BEAT_S, COURIER};
 
 /// The ground's slope is taken across a car, this many metres each way from its middle.

@@ -7,11 +7,12 @@ use hairpin_base::settings::check_range;
 use hairpin_base::{Context, Result, ensure, invalid};
 use hairpin_nav::plane::{Vector, raised};
 use hairpin_nav::{Chart, Point, Terrain};
+use hairpin_vehicle::single::Change;
 
 use crate::delivery::Delivery;
 use crate::map::Depot;
 use crate::trek::Play;
-use crate::vehicle::{Change, Vehicle};
+use crate::vehicle::Vehicle;
 use crate::{Hunter, Item, ItemKind, Kind, Pose, Prop, PropKind, Scenario, Trek};
 
 /// So many bands lie in wait along the cheapest way. Any more are scattered, at least so many metres from its start.

@@ -4,28 +4,12 @@ use hairpin_base::simd::Columns;
 use hairpin_nav::plane::Vector;
 use hairpin_nav::{Point, Slab};
 use hairpin_vehicle::contact::Hull;
+use hairpin_vehicle::single::{Change, Controls};
 use hairpin_vehicle::{Car, Chassis, Slot};
 use serde::{Deserialize, Serialize};
 
 use crate::Pose;
 use crate::driving::Wheel;
-
-/// What a driver asks for, each from -1 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Controls {
-    pub steer: f32,
-    pub pedal: f32,
-    pub reverse: bool,
-}
-
-/// What the world has done to a vehicle that its body must follow.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
-    #[default]
-    None,
-    Pushed,
-    Placed,
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Vehicle {
@@ -66,10 +50,6 @@ pub struct Vehicle {
     pub power: f32,
     pub wheel: Wheel,
     pub is_parked: bool,
-}
-
-impl Controls {
-    pub(crate) const BRAKE: Self = Self { steer: 0.0, pedal: -1.0, reverse: false };
 }
 
 impl Vehicle {
@@ -138,8 +118,8 @@ impl Vehicle {
     /// Passes on its driver's controls, and what its tyres are on.
     #[inline]
     pub fn control(&self, slot: &mut Slot, lane: usize) {
-        let Controls { steer, pedal, reverse } = self.controls;
-        slot.obey(lane, steer, if pedal > 0.0 { pedal * self.power } else { pedal }, reverse);
+        let power = if self.controls.pedal > 0.0 { self.power } else { 1.0 };
+        slot.obey(lane, Controls { pedal: self.controls.pedal * power, ..self.controls });
         slot.tread(lane, self.grip, self.drag);
     }
 }

@@ -10,6 +10,7 @@ pub mod contact;
 mod drivetrain;
 mod rig;
 mod simple;
+pub mod single;
 mod slot;
 mod step;
 mod tyre;

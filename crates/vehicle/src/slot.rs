@@ -3,7 +3,7 @@
 use hairpin_base::simd::{Columns, Lanes, Simd};
 use hairpin_base::{Result, columns};
 
-use crate::{Body, Chassis, Controls, Ground, TICK, Tuning};
+use crate::{Body, Chassis, Controls, Ground, TICK, Tuning, single};
 
 /// One car in each of eight worlds, with what drives it and what it stands on.
 #[derive(Clone)]
@@ -58,9 +58,9 @@ impl Slot {
         }
     }
 
-    /// Sets one car's controls. The pedal is throttle above 0 and brake below.
+    /// Sets one car's controls.
     #[inline]
-    pub fn obey(&mut self, lane: usize, steer: f32, pedal: f32, reverse: bool) {
+    pub fn obey(&mut self, lane: usize, single::Controls { steer, pedal, reverse }: single::Controls) {
         let controls = &mut self.controls;
         (controls.steer[lane], controls.reverse[lane]) = (steer, reverse.into());
         (controls.throttle[lane], controls.brake[lane]) = (pedal.max(0.0), (-pedal).max(0.0));
