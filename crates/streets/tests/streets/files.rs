@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use flate2::Compression;
-use flate2::write::{GzEncoder, ZlibEncoder};
+use flate2::write::GzEncoder;
 use hairpin_base::Result;
 use hairpin_streets::*;
 
@@ -19,13 +19,13 @@ pub fn sketch(bytes: &[u8]) -> Result<Sketch> {
     Sketch::load(&path, Side::Right)
 }
 
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
-fn refusal(bytes: &[u8]) -> String {
+pub fn refusal(bytes: &[u8]) -> String {
     sketch(bytes).and_then(|sketch| sketch.build()).unwrap_err().to_string()
 }
 
@@ -103,19 +103,4 @@ fn errors_name_the_cause() {
     ] {
         assert!(refusal(text.as_bytes()).contains(cause), "{}", refusal(text.as_bytes()));
     }
-}
-
-#[test]
-fn what_unpacks_past_its_limit_is_refused() {
-    let megabyte = vec![b' '; 1 << 20];
-    assert!(refusal(&gzipped(&megabyte).repeat(513)).contains("more than the limit of 512 MB"));
-
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-    (0..33).for_each(|_| encoder.write_all(&megabyte).unwrap());
-    let mut blob = Vec::new();
-    prost::encoding::bytes::encode(3, &encoder.finish().unwrap(), &mut blob);
-    let mut header = b"\x0a\x09OSMHeader".to_vec();
-    prost::encoding::uint32::encode(3, &(blob.len() as u32), &mut header);
-    let file = [&(header.len() as u32).to_be_bytes()[..], &header, &blob].concat();
-    assert!(refusal(&file).contains("more than the limit of 32 MB"));
 }

@@ -1,6 +1,7 @@
 mod awkward;
 mod built;
 mod files;
+mod limits;
 mod promise;
 mod queries;
 mod real;
