@@ -10,6 +10,8 @@ use crate::sketch::FURTHEST;
 
 /// The most nodes, ways, relations, members of those and tags that are read, all together.
 const MOST_ITEMS: usize = 30_000_000;
+/// The most members of one turn restriction that are read.
+pub const MOST_MEMBERS: usize = 16;
 /// OpenStreetMap's own limit on a tag's value, in characters.
 const LONGEST_VALUE: usize = 255;
 /// WGS84's equatorial radius in metres, and its eccentricity squared.
@@ -114,8 +116,7 @@ impl Extract {
 
     /// The plane that touches the globe in the middle of the roads.
     pub fn projection(&self) -> Result<Projection<'_>> {
-        let members = self.relations.values().flat_map(|relation| &relation.0);
-        let nodes: usize = members.filter_map(|member| self.ways.get(&member.1)).map(|way| way.0.len()).sum();
+        let nodes: usize = self.relations.values().map(|relation| self.nodes_in(&relation.0)).sum();
         ensure!(nodes <= MOST_ITEMS, "the file's relations run through over {MOST_ITEMS} nodes; cut out a part");
         let roads = || self.ways.values().filter(|(_, tags)| meaning::way(tags).is_some());
         ensure!(roads().next().is_some(), "the file has no road that is open to cars");
@@ -125,6 +126,16 @@ impl Extract {
         let origin =
             [0, 1].map(|axis| places.select_nth_unstable_by(median, |a, b| a[axis].total_cmp(&b[axis])).1[axis]);
         Ok(Projection { places: &self.places, origin })
+    }
+
+    /// How many nodes a relation runs through. A restriction makes a turn of each `from` with each `to`, and every
+    /// turn after the first runs through the `via` again, and three nodes at least.
+    fn nodes_in(&self, members: &[(Role, i64)]) -> usize {
+        let length = |member: &(Role, i64)| self.ways.get(&member.1).map_or(0, |way| way.0.len());
+        let with = |role: Role| members.iter().filter(move |member| member.0 == role);
+        let [from, to] = [Role::From, Role::To].map(|role| with(role).count().clamp(1, MOST_MEMBERS));
+        let [all, via]: [usize; 2] = [members.iter().map(length).sum(), with(Role::Via).map(length).sum()];
+        all + (from * to - 1) * (via + 3)
     }
 }
 

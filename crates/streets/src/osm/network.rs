@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::extract::{Extract, Projection, Role};
+use super::extract::{Extract, MOST_MEMBERS, Projection, Role};
 use super::meaning;
 use crate::sketch::{FURTHEST, NodeId, Restriction, Sketch};
-
-/// The most ways in one turn restriction.
-const MOST_MEMBERS: usize = 16;
 
 /// The sketch's node for each of the file's.
 type Numbers = BTreeMap<i64, NodeId>;

@@ -73,6 +73,12 @@ fn over_30_million_items_are_refused() {
 }
 
 #[test]
+fn a_restriction_counts_once_for_each_of_its_turns() {
+    let members = [member("from", 2).repeat(7), member("via", 1), member("to", 3).repeat(8)].concat();
+    assert!(refusal(&with_relations(&members, 150)).contains("relations run through over 30000000 nodes"));
+}
+
+#[test]
 fn a_grid_has_2_to_100_junctions_each_way() {
     for (columns, rows) in [(1, 5), (5, 0), (101, 2), (2, usize::MAX)] {
         let refusal = Streets::grid(columns, rows, Side::Right).unwrap_err().to_string();
