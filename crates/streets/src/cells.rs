@@ -96,12 +96,15 @@ impl<T: Copy> Default for Boxes<T> {
 }
 
 impl<T: Copy> Boxes<T> {
-    /// With cells of about `size` metres, or larger where the boxes are.
+    /// With cells of about `size` metres, or larger if the boxes are large or long.
     pub fn new(size: f32, items: impl IntoIterator<Item = (Bounds, T)>) -> Self {
         let items: Vec<_> = items.into_iter().filter(|(bounds, _)| bounds.meets(bounds)).collect();
         let Some(whole) = items.iter().map(|item| item.0).reduce(Bounds::with) else { return Self::default() };
-        let covered: f32 = items.iter().map(|(bounds, _)| bounds.size()[0] * bounds.size()[1]).sum();
-        let frame = Frame::new(whole, size.max((covered / items.len() as f32 / 16.0).sqrt()));
+        // A box touches about width × height / size² + (width + height) / size cells, so both terms are bounded.
+        let sizes = || items.iter().map(|(bounds, _)| bounds.size());
+        let area = sizes().map(|[width, height]| width * height).sum::<f32>() / items.len() as f32;
+        let reach = sizes().map(|[width, height]| width + height).sum::<f32>() / items.len() as f32;
+        let frame = Frame::new(whole, size.max((area / 16.0).sqrt()).max(reach / 32.0));
         let entries = items.iter().flat_map(|&item| frame.places(item.0).map(move |place| (frame.cell(place), item)));
         Self(Cells::new(frame, entries.collect()))
     }
@@ -129,5 +132,19 @@ impl<T: Copy> Boxes<T> {
     pub fn any(&self, bounds: Bounds, mut test: impl FnMut(T) -> bool) -> bool {
         let mut items = self.0.frame.places(bounds).flat_map(|place| self.0.at(place));
         items.any(|(other, item)| other.meets(&bounds) && test(*item))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_thin_boxes_are_listed_in_few_cells() {
+        let wall = |row: u16| Bounds::of([[-19e3, f32::from(row)], [19e3, f32::from(row)]]);
+        let (boxes, mut found) = (Boxes::new(30.0, (0..100).map(|row| (wall(row), row))), Vec::new());
+        boxes.each(Bounds::around([0.0, 50.0], 1.5), |row| found.push(row));
+        assert_eq!(found, [49, 50, 51]);
+        assert!(boxes.0.items.len() < 100 * 40);
     }
 }
