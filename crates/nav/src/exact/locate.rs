@@ -60,7 +60,7 @@ impl Buckets {
     }
 
     pub fn locate(&self, mesh: &NavMesh, point: Place) -> Option<Located> {
-        if !point.iter().all(|x| x.is_finite()) {
+        if self.lists.is_empty() || !point.iter().all(|x| x.is_finite()) {
             return None;
         }
         let [column, row] = self.square(point);

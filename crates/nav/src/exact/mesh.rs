@@ -124,7 +124,11 @@ impl NavMesh {
 
     /// Each polygon's vertices, anticlockwise.
     pub fn polygons(&self) -> impl ExactSizeIterator<Item = Vec<[f64; 2]>> {
-        (0..self.starts.len() as u32 - 1).map(|polygon| self.sides(polygon).map(|[from, _]| from).collect())
+        (0..self.polygon_count()).map(|polygon| self.sides(polygon).map(|[from, _]| from).collect())
+    }
+
+    fn polygon_count(&self) -> u32 {
+        self.starts.len().saturating_sub(1) as u32
     }
 
     pub(super) fn edges_of(&self, polygon: u32) -> Range<u32> {
@@ -201,7 +205,7 @@ impl NavMesh {
     }
 
     fn find_islands(&mut self) {
-        let count = self.starts.len() as u32 - 1;
+        let count = self.polygon_count();
         let neighbours = |polygon| {
             let twins = self.edges_of(polygon).map(|edge| self.edge(edge).twin).filter(|&twin| twin != NONE);
             twins.map(|twin| self.edge(twin).polygon)

@@ -160,3 +160,10 @@ fn points_off_the_mesh_are_errors_and_islands_have_no_path() {
         assert_eq!(message, format!("the goal {goal:?} is not on the mesh"));
     }
 }
+
+#[test]
+fn the_default_mesh_is_empty() {
+    let mesh = NavMesh::default();
+    assert_eq!((mesh.polygons().len(), mesh.contains([0.0; 2])), (0, false));
+    assert!(mesh.shortest_path([0.0; 2], [1.0; 2]).is_err());
+}
