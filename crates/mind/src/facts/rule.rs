@@ -3,6 +3,7 @@
 use hairpin_base::{Context, Result, ensure, invalid};
 
 use super::term::{Lexicon, MAX_TERMS, Term};
+use crate::society::Role;
 
 /// The most rules in a mind.
 pub const MAX_RULES: usize = 256;
@@ -146,7 +147,7 @@ impl<'text> Reader<'_, 'text> {
         }
         match word {
             "_" => Ok(Place::Any),
-            "target" | "leader" | "mate" | "sender" => Err(invalid!("a rule knows no `{word}`; use a variable")),
+            _ if Role::named(word).is_some() => Err(invalid!("a rule knows no `{word}`; use a variable")),
             _ if !is_variable(word) => self.lexicon.symbol(word).map(Place::Fixed),
             _ => {
                 ensure!(self.binds, "no plain condition gives `{word}` a value");

@@ -169,6 +169,7 @@ fn a_rule_without_one_meaning_is_refused_by_name() {
         ("foe(X)", "expected `FACT :- CONDITION"),
         ("foe(a, b, c, d) :- armed(a)", "the limit is 3"),
         ("foe(target) :- armed(self)", "a rule knows no `target`"),
+        ("foe(X) :- armed(X), X != assigned", "a rule knows no `assigned`"),
     ];
     for (rule, words) in cases {
         refused(
