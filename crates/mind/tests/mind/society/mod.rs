@@ -4,6 +4,7 @@ mod actions;
 mod factions;
 mod facts;
 mod files;
+mod limits;
 mod messages;
 mod packages;
 mod snapshots;
