@@ -9,7 +9,7 @@ const MOST_CELLS: f32 = 2e6;
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     origin: Point,
-    pub size: f32,
+    size: f32,
     per_metre: f32,
     counts: [u32; 2],
 }

@@ -107,7 +107,8 @@ impl Streets {
         self.indexes.bounds
     }
 
-    /// A number that tells this map from any other on which traffic would behave differently.
+    /// A digest of the lanes, the roads' grip and signs, and what stands beside them. It leaves out names, areas and
+    /// the lights' plans.
     pub fn fingerprint(&self) -> u64 {
         let mut bytes = vec![self.side as u8];
         let mut add = |values: &[f32]| bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
@@ -162,7 +163,7 @@ pub struct Road {
     pub is_roundabout: bool,
     /// How it enters `to`.
     pub entry: Entry,
-    /// The lawful ways on, from the kerb's side to the far side. None at the map's edge or a dead end.
+    /// The lawful ways on, from the kerb's side to the far side. Empty at the map's edge or a dead end.
     pub exits: Vec<Exit>,
     /// The roads that have an exit onto this one.
     pub entries: Vec<RoadId>,
@@ -222,8 +223,8 @@ pub struct Lane {
     /// Metres a second. A link's allows for its curvature.
     pub limit: f32,
     pub kind: LaneKind,
+    /// The links that leave a road's lane, or the one lane that a link leads to.
     pub next: Vec<LaneId>,
-    pub previous: Vec<LaneId>,
     /// Only links have any.
     pub conflicts: Vec<Conflict>,
 }

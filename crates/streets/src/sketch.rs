@@ -41,6 +41,13 @@ pub struct Way {
     pub layer: i8,
 }
 
+impl Way {
+    /// Metres from the middle of the carriageway to its kerb.
+    pub(crate) fn half_width(&self) -> f32 {
+        f32::from(self.lanes[0] + self.lanes[1]) * self.lane_width / 2.0
+    }
+}
+
 impl Default for Way {
     /// A local street with one lane each way, pavements, and a limit of 50 km/h.
     fn default() -> Self {

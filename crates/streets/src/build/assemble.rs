@@ -113,8 +113,8 @@ impl Plan {
 }
 
 fn add_lane(streets: &mut Streets, path: &Path, limit: f32, kind: LaneKind) -> LaneId {
-    let (next, previous, conflicts) = Default::default();
-    streets.lanes.push(Lane { path: path.clone(), length: path.length(), limit, kind, next, previous, conflicts });
+    let (next, conflicts) = Default::default();
+    streets.lanes.push(Lane { path: path.clone(), length: path.length(), limit, kind, next, conflicts });
     LaneId(streets.lanes.len() as u32 - 1)
 }
 
@@ -123,10 +123,8 @@ fn add_link(streets: &mut Streets, junction: JunctionId, link: &Link, numbers: &
     let (from, to, turn) = (streets[before].lanes[link.from.1], streets[after].lanes[link.to.1], link.turn);
     let limit = streets[before].limit.min(streets[after].limit).min(curve::speed(&link.path));
     let id = add_lane(streets, &link.path, limit, LaneKind::Link { junction, from, to, turn });
-    for (first, second) in [(from, id), (id, to)] {
-        streets.lanes[first.index()].next.push(second);
-        streets.lanes[second.index()].previous.push(first);
-    }
+    streets.lanes[from.index()].next.push(id);
+    streets.lanes[id.index()].next.push(to);
     let exits = &mut streets.roads[before.index()].exits;
     if let Some(exit) = exits.iter_mut().find(|exit| exit.to == after) {
         exit.links.push(id);

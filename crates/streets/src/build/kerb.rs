@@ -1,6 +1,5 @@
 //! The edge of a junction's carriageway.
 
-use super::line::half_width;
 use super::plan::{Arm, Fate, Plan};
 use crate::path::{Pose, steps};
 use crate::plane::{Bounds, Point, Vector, meeting};
@@ -28,7 +27,7 @@ impl Plan {
     /// The mouths in turn, with a kerb from each to the next.
     pub fn outline(&self, hub: usize, arms: &[Arm]) -> Vec<Point> {
         let mut mouths: Vec<(Pose, f32)> =
-            arms.iter().map(|&arm| (self.mouth(arm), half_width(&self.streets[arm.street].way))).collect();
+            arms.iter().map(|&arm| (self.mouth(arm), self.streets[arm.street].way.half_width())).collect();
         let centre = Bounds::of(mouths.iter().map(|(mouth, half)| mouth.moved(-half, 0.0).point())).middle();
         let angle = |mouth: &Pose| [1.0, 0.0].angle_to(mouth.point().minus(centre).plus(mouth.facing.times(2.0)));
         mouths.sort_by(|a, b| angle(&a.0).total_cmp(&angle(&b.0)));

@@ -9,13 +9,9 @@ pub const SPACING: f32 = 4.0;
 /// How far a rounded corner may stray from its node, unless it would then be too tight.
 const STRAY: f32 = 1.5;
 
-pub fn half_width(way: &Way) -> f32 {
-    f32::from(way.lanes[0] + way.lanes[1]) * way.lane_width / 2.0
-}
-
 /// The radius of the centre line at which long vehicles in neighbouring lanes still clear each other.
 fn least_radius(way: &Way) -> f32 {
-    half_width(way) + if way.lanes[0] + way.lanes[1] > 1 { 8.0 } else { 5.0 }
+    way.half_width() + if way.lanes[0] + way.lanes[1] > 1 { 8.0 } else { 5.0 }
 }
 
 /// Evenly spaced points along a line whose corners are rounded by parabolas, each with the layer of its segment.

@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::line::half_width;
 use super::plan::{Arm, Fate, Plan};
 use super::sweep::{HALF, Sweep};
 use crate::cells::Boxes;
@@ -17,6 +16,7 @@ const CORNER: f32 = 0.3;
 const MOST_TRIM: f32 = 90.0;
 /// The most open streets, and the most nodes, in one junction.
 const LARGEST_HUB: [usize; 2] = [20, 60];
+/// A longer street is split at a junction of its own.
 const LONGEST_STREET: f32 = 2000.0;
 /// Streets stop this far from a roundabout that is inside a junction, so that links can swing round its island.
 const RING_ROOM: f32 = 8.0;
@@ -95,20 +95,20 @@ impl Plan {
     /// Sorts the least important streets last.
     fn lowliness(&self, street: usize) -> impl Ord + use<> {
         let street = &self.streets[street];
-        (street.way.class, -(half_width(&street.way) as i32), -(street.line.length() as i32))
+        (street.way.class, -(street.way.half_width() as i32), -(street.line.length() as i32))
     }
 
     /// Trims an arm until its mouth is off the carriageways of the others.
     fn clear_mouth(&mut self, arm: Arm, others: &[Arm]) {
         let is_blocked = |plan: &Self, other: &Arm| {
             let (mouth, street) = (plan.mouth(arm), &plan.streets[other.street]);
-            let (half, length) = (half_width(&plan.streets[arm.street].way), street.line.length());
+            let (half, length) = (plan.streets[arm.street].way.half_width(), street.line.length());
             let near = mouth.point().distance(street.pose(other.from, 0.0).point());
             [-half, 0.0, half].into_iter().any(|offset| {
                 let near_s = if other.from == 0 { near } else { length - near };
                 let [s, aside] = street.line.project(mouth.moved(0.0, offset).point(), Some(near_s));
                 (0.0..length).contains(&s)
-                    && aside.abs() < half_width(&street.way) + CORNER
+                    && aside.abs() < street.way.half_width() + CORNER
                     && (street.line.at(s).position[2] - mouth.position[2]).abs() < HEADROOM
             })
         };

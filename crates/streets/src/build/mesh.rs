@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::chains::Chain;
-use super::line::{SPACING, half_width};
+use super::line::SPACING;
 use crate::cells::Boxes;
 use crate::model::HEADROOM;
 use crate::plane::{Bounds, Point, Vector, crosses, flat};
@@ -67,7 +67,7 @@ impl Mesh {
                 ends: [list[at], list[at + 1]],
                 chain: index,
                 to_ends: [at as f32 + 0.5, (steps - at) as f32 - 0.5].map(|steps| steps * step),
-                half_width: half_width(&chain.way),
+                half_width: chain.way.half_width(),
                 layer: chain.points[at][2],
             }));
             lists.push(list);

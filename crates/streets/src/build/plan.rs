@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::chains::Chain;
-use super::line::{centre_line, half_width};
+use super::line::centre_line;
 use super::links::Link;
 use super::sweep::{Course, Hull, Sweep};
 use crate::model::Side;
@@ -12,7 +12,7 @@ use crate::plane::{distances, even_places};
 use crate::sketch::{Control, NodeId, Restriction, Sketch, Way};
 
 /// Every street stops at least this far from a node that it shares.
-pub const LEAST_TRIM: f32 = 1.0;
+const LEAST_TRIM: f32 = 1.0;
 
 /// A street, driven away from one of its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +50,7 @@ pub struct Street {
     /// How much of that was given to ease tight turns.
     pub eased: [f32; 2],
     pub fate: Fate,
-    /// The lanes that leave each end, from the kerb. None while they need laying.
+    /// The lanes that leave each end, from the kerb. Empty while they need laying.
     pub lanes: [Vec<(Path, Hull)>; 2],
 }
 
@@ -69,8 +69,8 @@ impl Street {
     }
 
     /// How far a lane, which may be a fraction, lies from the centre line towards its kerb.
-    pub fn lane_offset(&self, lane: f32) -> f32 {
-        half_width(&self.way) - (lane + 0.5) * self.way.lane_width
+    fn lane_offset(&self, lane: f32) -> f32 {
+        self.way.half_width() - (lane + 0.5) * self.way.lane_width
     }
 
     /// The offset of the middle of the lanes that leave an end.

@@ -76,7 +76,7 @@ impl<'a> Block<'a> {
     fn inset(&self, margin: f32) -> [Point; 4] {
         let [south, east, north, west] = self.edges.map(|edge| {
             let way = self.lattice.streets.get(&edge);
-            way.map_or(1.0, |way| f32::from(way.lanes[0] + way.lanes[1]) * way.lane_width / 2.0 + way.pavement + margin)
+            way.map_or(1.0, |way| way.half_width() + way.pavement + margin)
         });
         let moves = [[west, south], [-east, south], [-east, -north], [west, -north]];
         std::array::from_fn(|index| self.lattice.at(self.corners[index]).plus(moves[index]))

@@ -43,7 +43,7 @@ pub fn edges_at(corner @ [column, row]: Corner) -> [Edge; 4] {
     [(corner, 0), (corner, 1), ([column.wrapping_sub(1), row], 0), ([column, row.wrapping_sub(1)], 1)]
 }
 
-fn kph(limit: f32) -> f32 {
+fn from_kph(limit: f32) -> f32 {
     limit / 3.6
 }
 
@@ -124,11 +124,12 @@ impl Lattice {
                     _ if line == one_way + 1 => (["Row", "Way"][axis], [0, 1 + axis as u8], Class::Local, 40.0),
                     _ => (["Street", "Lane"][axis], [1, 1], Class::Local, 40.0),
                 };
-                let way = Way { lanes, class, limit: kph(limit), name: format!("{tree} {kind}"), ..Way::default() };
+                let way =
+                    Way { lanes, class, limit: from_kph(limit), name: format!("{tree} {kind}"), ..Way::default() };
                 for step in 1..last[axis] {
                     let edge = (if axis == 0 { [step, line] } else { [line, step] }, axis);
                     let is_old = class == Class::Local && self.middle(edge).distance(self.centre) < 0.8 * DOWNTOWN;
-                    let cobbled = Way { surface: 0.8, limit: kph(30.0), pavement: 3.0, ..way.clone() };
+                    let cobbled = Way { surface: 0.8, limit: from_kph(30.0), pavement: 3.0, ..way.clone() };
                     self.streets.insert(edge, if is_old { cobbled } else { way.clone() });
                 }
             }
@@ -148,7 +149,7 @@ impl Lattice {
         self.bridge = shuffled(random, self.corners().filter(suits))[0];
         for edge in edges_at(self.bridge) {
             if let Some(way) = self.streets.get_mut(&edge).filter(|way| way.class == Class::Local) {
-                *way = Way { layer: 1, surface: 1.0, limit: kph(40.0), pavement: 2.0, ..way.clone() };
+                *way = Way { layer: 1, surface: 1.0, limit: from_kph(40.0), pavement: 2.0, ..way.clone() };
             }
         }
     }

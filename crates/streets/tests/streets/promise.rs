@@ -40,7 +40,7 @@ fn may_overlap(streets: &Streets, (first, ours): (LaneId, f32), (second, theirs)
     let listed = |it: &Conflict| it.other == second && within(ours, it.ours) && within(theirs, it.theirs);
     (first == second && (ours - theirs).abs() < 30.0)
         || streets[first].next.contains(&second)
-        || streets[first].previous.contains(&second)
+        || streets[second].next.contains(&first)
         || streets[first].conflicts.iter().any(listed)
 }
 
