@@ -51,11 +51,12 @@ impl<'c, 'a> Builder<'c, 'a> {
     pub fn at<T>(&mut self, spec: &NodeSpec, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let node = format!("node `{}`", spec.name.as_ref().or(spec.ports.get("ID")).unwrap_or(&spec.kind));
         let at = if spec.place.is_empty() { String::new() } else { format!(" at {}", spec.place) };
-        self.scopes.place = match self.trees.last().map(|&tree| (tree, &self.scopes.compiler.forest.trees[tree].file)) {
+        let place = match self.trees.last().map(|&tree| (tree, &self.scopes.compiler.forest.trees[tree].file)) {
             Some((_, file)) if spec.is_xml => format!("{file}, {}: {node}", spec.place),
             Some((tree, file)) => format!("{file}: tree `{tree}`, {node}{at}"),
             None => format!("{node}{at}"),
         };
+        self.scopes.place = place.into();
         step(self).within(&self.scopes.place)
     }
 
@@ -238,7 +239,7 @@ impl<'c, 'a> Builder<'c, 'a> {
         for port in ["_autoremap", "__autoremap", "__shared_blackboard"] {
             scope.is_shared |= standard::flag(&mut ports, port, false)?;
         }
-        let defaults = forest.defaults.get(name).into_iter().flatten().filter(|_| !scope.is_shared);
+        let defaults = forest.defaults.get(name).filter(|_| !scope.is_shared).into_iter().flatten();
         let defaults = defaults.filter(|(port, _)| !ports.contains_key(port.as_str()));
         let all = defaults
             .map(|(port, text)| (&**port, &**text, true))

@@ -1,6 +1,7 @@
 //! What names mean inside a tree. Each use of a subtree has entries of its own, which get slots as they are met.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use hairpin_base::{Result, ensure, invalid};
 
@@ -26,14 +27,14 @@ pub(super) struct Scopes<'c, 'a> {
     /// The contexts that the nodes above define. They reach into subtrees.
     pub contexts: Vec<(String, u32)>,
     /// Entries that nothing sets so far, with their names and where they were first met.
-    unset: BTreeMap<u32, (String, String)>,
-    /// The node at hand, for errors that are found later.
-    pub place: String,
+    unset: BTreeMap<u32, (String, Rc<str>)>,
+    /// The node at hand, for errors that are found later. It is shared, since a node's name may be long.
+    pub place: Rc<str>,
 }
 
 impl<'c, 'a> Scopes<'c, 'a> {
     pub fn new(compiler: &'c mut Compiler<'a>) -> Self {
-        Self { compiler, stack: Vec::new(), contexts: Vec::new(), unset: BTreeMap::new(), place: String::new() }
+        Self { compiler, stack: Vec::new(), contexts: Vec::new(), unset: BTreeMap::new(), place: Rc::default() }
     }
 
     /// Refuses a name that is read and never set: it is most likely misspelt.

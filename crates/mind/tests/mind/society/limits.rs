@@ -104,6 +104,12 @@ fn what_is_written_out_many_times_holds_at_most_4_mb() {
 }
 
 #[test]
+fn a_long_node_name_is_not_copied_for_each_entry_that_the_node_reads() {
+    let (name, script) = ("n".repeat(1_500_000), many(16_000, "x := unset#", ";"));
+    refused(&format!("trees.main = {{ name = '{name}', set = '{script}' }}"), &["unknown name `unset0`"]);
+}
+
+#[test]
 fn facts_beyond_the_limit_are_dropped() {
     let mut village = Village::of("facts.sensed = [{ fact = 'seen(target)', target = 'others' }]", 1, 1030);
     assert_eq!(village.think(2).facts(0).len(), 1024);
