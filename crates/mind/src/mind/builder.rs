@@ -27,6 +27,8 @@ pub(crate) struct Builder<'a> {
     pub compiler: Compiler<'a>,
     pub lexicon: Lexicon,
     pub needs: Needs,
+    /// The length of the activities compiled so far, counting each use.
+    pub activity_bytes: usize,
 }
 
 impl Builder<'_> {

@@ -123,8 +123,9 @@ fn list(all: &mut Vec<Listed>, noun: &str, path: &str, tables: BTreeMap<String, 
             return Err(invalid!("{noun} `{name}` is already in {}", known.file));
         }
         ensure!(all.len() < crate::packages::MAX_PACKAGES, "{noun} `{name}` is over the limit of {}", all.len());
+        let bytes = table.to_string().len();
         let spec: ActionSpec = from_value(table).within(format_args!("{noun} `{name}`"))?;
-        all.push(Listed { name, file: path.into(), spec });
+        all.push(Listed { name, file: path.into(), spec, bytes });
     }
     Ok(())
 }

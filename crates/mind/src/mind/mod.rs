@@ -149,7 +149,7 @@ impl Mind {
         let mut catalogue = Catalogue::new(vocabulary, lexicon.clone(), faction.as_ref(), &packages);
         let has_facts = lexicon.predicates().next().is_some();
         let compiler = Compiler::new(vocabulary, &names, &forest, &mut catalogue)?;
-        let mut builder = Builder { compiler, lexicon, needs: Needs::default() };
+        let mut builder = Builder { compiler, lexicon, needs: Needs::default(), activity_bytes: 0 };
 
         // The main tree comes first, so that all else can name its blackboard entries.
         let is_main_settled = main.is_some();
@@ -163,7 +163,7 @@ impl Mind {
             faction.as_ref().map(|spec| Faction::compile(spec, &mut builder)).transpose().within("[faction]")?;
         let packages = packages::compile(&packages, &activities, faction.as_ref(), &mut builder)?;
 
-        let Builder { compiler, mut lexicon, needs } = builder;
+        let Builder { compiler, mut lexicon, needs, .. } = builder;
         let idle_tree = forest.names().find(|name| !is_main_settled && !compiler.used_trees.contains(name));
         let layout = compiler.finish()?;
         if let Some(name) = idle_tree {

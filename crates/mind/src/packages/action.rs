@@ -19,6 +19,8 @@ use crate::{Actuators, Kind};
 const MAX_DEPTH: usize = 12;
 /// The most actions in one package, with those of the activities that it names.
 const MAX_ACTIONS: usize = 256;
+/// The most text in a mind's activities once every use is written out, in bytes.
+const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Action {
@@ -129,6 +131,9 @@ impl<'a, 'b> Assembly<'a, 'b> {
         let name = activity.name.as_str();
         ensure!(!self.chain.contains(&name), "activities contain each other: {} -> {name}", self.chain.join(" -> "));
         ensure!(!self.builder.compiler.forest.contains(name), "`{name}` is the name of a tree and of an activity");
+        self.builder.activity_bytes += activity.bytes + name.len();
+        let (fits, limit) = (self.builder.activity_bytes <= MAX_BYTES, MAX_BYTES >> 20);
+        ensure!(fits, "a mind's activities hold at most {limit} MB, once every use is written out");
         self.chain.push(name);
         let action = self.child(&activity.spec).within(format_args!("activity `{name}`"))?;
         self.chain.pop();

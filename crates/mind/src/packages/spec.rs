@@ -15,6 +15,8 @@ pub(crate) struct Listed {
     pub name: String,
     pub file: String,
     pub spec: ActionSpec,
+    /// The length of its table as text.
+    pub bytes: usize,
 }
 
 /// An action. A package is one too, with further keys.

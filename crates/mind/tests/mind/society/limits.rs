@@ -101,6 +101,8 @@ fn what_is_written_out_many_times_holds_at_most_4_mb() {
     let sum = format!("1 +{}1", " ".repeat(1990));
     refused(&format!("trees.main = [{}]\ntrees.t.check = '{sum}'", list(3000, "'t'")), &["nodes hold at most 4 MB"]);
     refused(&action(format!("for.x = [{}]\ncost = '{sum}'", list(3000, "#"))), &["actions hold at most 4 MB"]);
+    let uses = lines(30, &format!("packages.p#.sequence = [{}]", list(100, "'a'")));
+    refused(&format!("{uses}\nactivities.a.until = '{sum}'"), &["activities hold at most 4 MB"]);
 }
 
 #[test]
