@@ -10,13 +10,14 @@ use hairpin_base::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::expression::Term;
+use crate::society::clone_in_place;
 
 /// No number is larger than this.
 pub(crate) const LARGEST: f32 = 1e30;
 /// The most entries on a blackboard, and the most texts in a mind's files.
-pub(crate) const MAX_ENTRIES: usize = 16_384;
+const MAX_ENTRIES: usize = 16_384;
 /// The longest text, in bytes.
-pub(crate) const MAX_TEXT_BYTES: usize = 4096;
+const MAX_TEXT_BYTES: usize = 4096;
 const FIRST_CODE: u32 = 0x7f00_0000;
 
 /// Makes a number fit to be kept: NaN becomes 0, and anything beyond ±10³⁰ stops there.
@@ -187,13 +188,4 @@ impl Blackboard {
     }
 }
 
-impl Clone for Blackboard {
-    fn clone(&self) -> Self {
-        Self { values: self.values.clone(), texts: self.texts.clone() }
-    }
-
-    fn clone_from(&mut self, other: &Self) {
-        self.values.clone_from(&other.values);
-        self.texts.clone_from(&other.texts);
-    }
-}
+clone_in_place!(Blackboard: values, texts);

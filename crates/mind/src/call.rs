@@ -71,7 +71,8 @@ pub trait Host {
         [0.0; 2]
     }
 
-    /// The seconds between `agent`'s thinks just now, given its mind's `own`. One that nobody is near can think less often.
+    /// The seconds between `agent`'s thinks just now, given its mind's `own`. One that nobody is near can think less
+    /// often.
     fn period(&mut self, _agent: usize, own: f32) -> f32 {
         own
     }
@@ -104,7 +105,8 @@ pub struct Call<'a, 'b> {
 }
 
 impl Call<'_, '_> {
-    /// The value just now of a verb's port, by its index in the vocabulary. It is finite; a port that is not there is 0.
+    /// The value just now of a verb's port, by its index in the vocabulary. It is finite; a port that is not there
+    /// is 0.
     #[doc(hidden)]
     #[inline]
     pub fn number(&self, port: usize) -> f32 {

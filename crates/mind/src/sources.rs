@@ -8,11 +8,11 @@ use hairpin_base::{Context, Result, ensure, invalid};
 use serde::{Deserialize, Serialize};
 
 /// The most text in all of a mind's files, in bytes.
-pub(crate) const MAX_BYTES: usize = 2 * MB as usize;
+const MAX_BYTES: usize = 2 * MB as usize;
 /// The most files in a mind.
-pub(crate) const MAX_FILES: usize = 256;
+const MAX_FILES: usize = 256;
 /// The longest chain of includes.
-pub(crate) const MAX_DEPTH: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 /// A file that a mind was read from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,11 +17,11 @@ use self::wording::Wording;
 use crate::{Blackboard, Datum, Layout, finite};
 
 /// The longest expression, in bytes.
-pub(crate) const MAX_BYTES: usize = 2000;
+const MAX_BYTES: usize = 2000;
 /// How deep an expression's brackets may nest.
-pub(crate) const MAX_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 /// The most operations and operands in an expression, with those of the values that it names.
-pub(crate) const MAX_TERMS: usize = 500;
+const MAX_TERMS: usize = 500;
 
 /// An expression as a file gives it: a string, a number or a boolean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

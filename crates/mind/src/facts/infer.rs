@@ -6,9 +6,9 @@ use super::rule::{Atom, MAX_VARIABLES, Place, Rule, Rules};
 use super::term::{Fact, MAX_TERMS, Term};
 
 /// The most facts that an agent holds, derived ones included.
-pub const MAX_FACTS: usize = 4096;
+pub(super) const MAX_FACTS: usize = 4096;
 /// The most facts that one inference may look at.
-pub const MAX_INFERENCE_STEPS: u32 = 200_000;
+const MAX_INFERENCE_STEPS: u32 = 200_000;
 
 /// Each variable's value, or [`Term::NONE`] while it has none.
 type Bindings = [Term; MAX_VARIABLES + 1];

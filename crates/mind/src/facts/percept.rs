@@ -123,7 +123,10 @@ impl Thinker<'_> {
         let Some(mind) = self.society.mind(speaker).filter(|_| self.society.can_talk(speaker, listener)) else {
             return;
         };
-        let is_shared = |given: &&Given| matches!(given.support, Support::Sensed(index) if mind.knowledge.percepts[index as usize].is_shared);
+        let is_shared = |given: &&Given| match given.support {
+            Support::Sensed(index) => mind.knowledge.percepts[index as usize].is_shared,
+            Support::Said | Support::Shared(_) => false,
+        };
         let shared: Vec<_> = self.commons.people[speaker].facts.given().iter().filter(is_shared).copied().collect();
         for given in shared {
             self.keep(listener, Given { support: Support::Shared(speaker as u32), ..given });

@@ -6,11 +6,11 @@ use super::term::{Lexicon, MAX_TERMS, Term};
 use crate::society::Role;
 
 /// The most rules in a mind.
-pub const MAX_RULES: usize = 256;
+const MAX_RULES: usize = 256;
 /// The most conditions in a rule.
-pub const MAX_CONDITIONS: usize = 8;
+const MAX_CONDITIONS: usize = 8;
 /// The most variables in a rule.
-pub const MAX_VARIABLES: usize = 12;
+pub(super) const MAX_VARIABLES: usize = 12;
 
 /// What stands in one place of a rule's atom.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use super::term::{Fact, Lexicon, Term};
 use crate::society::clone_in_place;
 
 /// The most facts that an agent holds without deriving them. A further one is dropped.
-pub const MAX_GIVEN_FACTS: usize = 1024;
+pub(super) const MAX_GIVEN_FACTS: usize = 1024;
 
 /// The `until` of a fact that does not expire. A state's floats are all finite.
 pub(crate) const FOREVER: f32 = f32::MAX;

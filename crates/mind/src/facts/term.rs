@@ -7,7 +7,7 @@ use hairpin_base::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// The most terms in a fact.
-pub(crate) const MAX_TERMS: usize = 3;
+pub(super) const MAX_TERMS: usize = 3;
 
 const NAMED: u32 = 1 << 31;
 
@@ -31,7 +31,7 @@ impl Term {
         Self(digest(name.as_bytes()) as u32 | NAMED)
     }
 
-    pub fn as_agent(self) -> Option<usize> {
+    fn as_agent(self) -> Option<usize> {
         (self.0 & NAMED == 0 && self != Self::NONE).then(|| self.0 as usize - 1)
     }
 }

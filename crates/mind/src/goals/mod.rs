@@ -18,19 +18,20 @@ use self::pursue::Pursuit;
 pub use self::search::{Plan, Search};
 pub use self::spec::GoalsSpec;
 use crate::expression::{Expression, Scene, Template, Term};
+use crate::society::clone_in_place;
 use crate::tree::{Script, Task, TaskState};
 use crate::{Actuators, Compiler, Turn};
 
 /// The most goals in a mind.
-pub(crate) const MAX_GOALS: usize = 64;
+const MAX_GOALS: usize = 64;
 /// The most symbols in a mind.
-pub(crate) const MAX_SYMBOLS: usize = 512;
+const MAX_SYMBOLS: usize = 512;
 /// The most fluents in a mind, and the most parameters or `let`s in an action.
-pub(crate) const MAX_FLUENTS: usize = 16;
+const MAX_FLUENTS: usize = 16;
 /// The most actions in a mind, with every choice of their parameters.
-pub(crate) const MAX_OPERATORS: usize = 4096;
+const MAX_OPERATORS: usize = 4096;
 /// The largest budget of a search, in states.
-pub(crate) const MAX_BUDGET: usize = 1_000_000;
+const MAX_BUDGET: usize = 1_000_000;
 
 /// A mind's goals, and the actions that can meet them.
 #[derive(Clone, Debug)]
@@ -96,7 +97,7 @@ pub struct GoalsState {
     /// Which of its action's stages runs, once that has begun.
     stage: Option<usize>,
     tasks: Vec<TaskState>,
-    /// For each goal: whether its last search found nothing.
+    /// For each goal: its rest, if its last search found nothing.
     rests: Vec<Option<Rest>>,
     /// Steps that failed, and until when no plan may use them.
     barred: Vec<(u32, f32)>,
@@ -109,21 +110,7 @@ struct Rest {
     inputs: u32,
 }
 
-impl Clone for GoalsState {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, other: &Self) {
-        (self.goal, self.step, self.stage) = (other.goal, other.step, other.stage);
-        self.plan.clone_from(&other.plan);
-        self.tasks.clone_from(&other.tasks);
-        self.rests.clone_from(&other.rests);
-        self.barred.clone_from(&other.barred);
-    }
-}
+clone_in_place!(GoalsState: goal, plan, step, stage, tasks, rests, barred);
 
 impl Goals {
     /// Compiles the goals, if there are any. Actions are checked even if there are none.

@@ -140,7 +140,7 @@ impl Thinker<'_> {
         }
     }
 
-    /// Does nothing, and says so, if nobody has a role that the step names.
+    /// Does nothing, and gives `None`, if nobody has a role that the step names.
     fn take_step(&mut self, deed: &Deed, target: Option<usize>) -> Option<()> {
         let fill = |me: &Self, pattern: &Pattern| pattern.fill(|role| me.view().who(role, target));
         let until = |time: f32, for_s: &Option<f32>| for_s.map_or(FOREVER, |seconds| time + seconds);

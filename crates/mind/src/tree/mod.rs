@@ -29,9 +29,9 @@ use crate::expression::Term;
 use crate::{Actuators, Compiler, Status, Turn};
 
 /// The most nodes in a mind, with every use of a subtree written out.
-pub(crate) const MAX_NODES: usize = 20_000;
+const MAX_NODES: usize = 20_000;
 /// The deepest tree, with its subtrees.
-pub(crate) const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// Something that can be started, carried on and halted: a leaf, a verb or a tree, with its ports.
 #[derive(Clone)]
