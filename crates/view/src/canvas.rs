@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, OutlineCurve, Point, ScaleFont};
+use hairpin_base::{Error, Result};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, StrokeDash, Transform};
 
 /// Red, green and blue, as `0xRRGGBB`. The byte above those is its transparency.
@@ -41,6 +42,14 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Follows a `target` that faces up a frame of some `size`, a share of the way `down` it. The shorter side takes
+    /// in `span` metres, and the longer no more than three times that.
+    pub fn following(target: [f64; 2], heading: f64, span: f64, [width, height]: Pixel, down: f64) -> Self {
+        let (sine, cosine) = libm::sincos(heading);
+        let pixels_per_metre = width.min(height).max(width.max(height) / 3.0) / span;
+        Self { target, anchor: [width / 2.0, down * height], up: [cosine, sine], pixels_per_metre }
+    }
+
     pub fn pixel(&self, [x, y]: [f64; 2]) -> Pixel {
         let [east, north] = [x - self.target[0], y - self.target[1]].map(|metres| metres * self.pixels_per_metre);
         let (right, up) = (east * self.up[1] - north * self.up[0], east * self.up[0] + north * self.up[1]);
@@ -68,6 +77,14 @@ impl Canvas {
         let mut pixmap = Pixmap::new(width, height)?;
         pixmap.fill(colour(background));
         Some(Self(pixmap))
+    }
+
+    pub fn size(&self) -> Pixel {
+        [self.0.width(), self.0.height()].map(f64::from)
+    }
+
+    pub fn into_png(self) -> Result<Vec<u8>> {
+        self.0.encode_png().map_err(Error::failed)
     }
 
     /// Rows of red, green and blue bytes.
@@ -156,6 +173,12 @@ impl Canvas {
                 outline.draw(|x, y, cover| self.tint([corner.x + x as f32, corner.y + y as f32], colour, cover.sqrt()));
             }
         }
+    }
+
+    /// A page's title, and the line under it.
+    pub fn heading(&mut self, title: &str, caption: &str) {
+        self.text(title, [48.0, 44.0], 42.0, Align::Left, INK);
+        self.text(caption, [48.0, 84.0], 22.0, Align::Left, FAINT_INK);
     }
 
     /// As [`text`](Self::text), but bold and slanted, like a car's number.

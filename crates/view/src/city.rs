@@ -86,13 +86,7 @@ pub enum Guise {
 pub fn city_frame(shot: &CityShot, size: [u32; 2]) -> Vec<u8> {
     let Some(mut canvas) = Canvas::new(size, streets::GROUND) else { return Vec::new() };
     let ([width, height], me) = (size.map(f64::from), shot.followed.sprite);
-    let (sine, cosine) = libm::sincos(me.heading);
-    let camera = Camera {
-        target: [me.x, me.y],
-        anchor: [width / 2.0, 0.68 * height],
-        up: [cosine, sine],
-        pixels_per_metre: width.min(height).max(width.max(height) / 3.0) / SPAN,
-    };
+    let camera = Camera::following([me.x, me.y], me.heading, SPAN, [width, height], 0.68);
     let reach = libm::hypot(width, height) / camera.pixels_per_metre;
     let is_near = |other: &&Townsman| libm::hypot(other.sprite.x - me.x, other.sprite.y - me.y) < reach;
     let near: Vec<_> = shot.others.iter().filter(is_near).collect();

@@ -28,7 +28,7 @@ const STARS: u32 = 5;
 pub struct MissionDashboard {
     /// Labelled figures, such as the metres to go.
     pub figures: Vec<(&'static str, String)>,
-    /// The fugitive's wanted level, if there is a fugitive.
+    /// The fugitive's wanted level, if there is a fugitive. It is drawn where the figures are.
     pub wanted: Option<u32>,
     /// Seconds since the start.
     pub time_s: f64,
@@ -38,10 +38,9 @@ pub struct MissionDashboard {
 
 /// Draws the dashboard, if the shot has one and there is room.
 pub fn draw(canvas: &mut Canvas, shot: &Shot, figures: &[Figure]) {
-    let [width, height] = [canvas.0.width(), canvas.0.height()].map(f64::from);
-    let unit = (width / LAYOUT[0]).min(height / LAYOUT[1]);
-    let (Some(dashboard), Some(car), true) = (&shot.dashboard, shot.cars.first(), unit >= 0.5) else { return };
-    let mut corner = Corner { canvas, unit, origin: [0.0; 2] };
+    let [width, height] = canvas.size();
+    let (Some(dashboard), Some(car)) = (&shot.dashboard, shot.cars.first()) else { return };
+    let Some(mut corner) = Corner::top_left(canvas) else { return };
     figures.iter().filter(|figure| figure.seat > 0 && figure.car.position > 0).for_each(|rival| corner.tag(rival));
     corner.standing(dashboard, car.position, shot.track.is_closed());
     corner.origin = [width, 0.0];
@@ -68,12 +67,8 @@ pub fn draw_off_road(canvas: &mut Canvas, shot: &OffroadShot, me: &Sprite) {
 }
 
 fn draw_mission(canvas: &mut Canvas, own: &MissionDashboard, me: &Sprite, draw_map: impl FnOnce(&mut Corner)) {
-    let [width, height] = [canvas.0.width(), canvas.0.height()].map(f64::from);
-    let unit = (width / LAYOUT[0]).min(height / LAYOUT[1]);
-    if unit < 0.5 {
-        return;
-    }
-    let mut corner = Corner { canvas, unit, origin: [0.0; 2] };
+    let [width, height] = canvas.size();
+    let Some(mut corner) = Corner::top_left(canvas) else { return };
     let dashboard =
         Dashboard { time_s: own.time_s, controls: own.controls, top_speed: TOP_SPEED, ..Dashboard::default() };
     for (place, (label, figure)) in own.figures.iter().enumerate() {
@@ -98,7 +93,14 @@ struct Corner<'a> {
     origin: Pixel,
 }
 
-impl Corner<'_> {
+impl<'a> Corner<'a> {
+    /// `None` if the frame is too small to write on.
+    fn top_left(canvas: &'a mut Canvas) -> Option<Self> {
+        let [width, height] = canvas.size();
+        let unit = (width / LAYOUT[0]).min(height / LAYOUT[1]);
+        (unit >= 0.5).then_some(Self { canvas, unit, origin: [0.0; 2] })
+    }
+
     /// A rival's place, beside it.
     fn tag(&mut self, rival: &Figure) {
         let at = rival.pixel([0.0, -1.2 - 20.0 * self.unit / rival.breadth()]);

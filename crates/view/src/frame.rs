@@ -62,20 +62,13 @@ pub fn frame(shot: &Shot, size: [u32; 2]) -> Vec<u8> {
 }
 
 /// Looks along the road and not along the car, so that the picture holds steady while the car slides or spins.
-fn camera(track: &Track, car: &Sprite, span: f64, [width, height]: Pixel) -> Camera {
+fn camera(track: &Track, car: &Sprite, span: f64, size: Pixel) -> Camera {
     let [east, north] = (-2..=6).fold([0.0; 2], |[east, north], place| {
         let (sine, cosine) = libm::sincos(track.at(car.s + f64::from(place) * 0.06 * span).heading);
         [east + cosine, north + sine]
     });
-    let (sine, cosine) = libm::sincos(libm::atan2(north, east));
-    Camera {
-        target: [car.x, car.y],
-        // Most of the frame is given to the road ahead.
-        anchor: [width / 2.0, 0.7 * height],
-        up: [cosine, sine],
-        // However long and thin the frame, it takes in no more than three spans.
-        pixels_per_metre: width.min(height).max(width.max(height) / 3.0) / span,
-    }
+    // Most of the frame is given to the road ahead.
+    Camera::following([car.x, car.y], libm::atan2(north, east), span, size, 0.7)
 }
 
 /// The runs of stations that may show, or have a bridge that does.

@@ -1,6 +1,6 @@
 //! A page with each group of rivals' lead over the driver, from the start to the flag.
 
-use hairpin_base::{Error, Result};
+use hairpin_base::Result;
 
 use crate::canvas::{Align, Canvas, Colour, FAINT_INK, INK, PAPER, Pixel, WHITE, extent, round_step, text_width};
 use crate::chart::{CURVES, GRID, TEXT_SIZE};
@@ -51,7 +51,7 @@ pub fn gap_chart(title: &str, caption: &str, curves: &[GapCurve]) -> Result<Vec<
         labels.extend(axes.points(curve.lead).last().map(|[_, y]| (y, curve.label.as_str(), colour)));
     }
     name_curves(&mut canvas, axes.right, labels);
-    canvas.0.encode_png().map_err(Error::failed)
+    canvas.into_png()
 }
 
 impl Axes {

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_3;
 use hairpin_nav::{Fixture, Footprint, Material, Rock, Terrain};
 use tiny_skia::{FilterQuality, PixmapPaint, Transform};
 
-use crate::canvas::{Align, Camera, Canvas, Colour, INK, Pixel, WHITE, faded};
+use crate::canvas::{Align, Camera, Canvas, Colour, INK, WHITE, faded};
 use crate::cars::{FOLLOWED, Figure};
 use crate::city::{ROUTE, draw_goal};
 use crate::dashboard::{self, MissionDashboard};
@@ -79,10 +79,8 @@ pub enum Garb {
 pub fn offroad_frame(shot: &OffroadShot, size: [u32; 2]) -> Vec<u8> {
     let Some(mut canvas) = Canvas::new(size, INK) else { return Vec::new() };
     let ([width, height], me) = (size.map(f64::from), shot.rovers.first().copied().unwrap_or_default().sprite);
-    let (sine, cosine) = libm::sincos(me.heading);
-    let pixels_per_metre = width.min(height).max(width.max(height) / 3.0) / SPAN;
-    let camera =
-        Camera { target: [me.x, me.y], anchor: [width / 2.0, 0.62 * height], up: [cosine, sine], pixels_per_metre };
+    let camera = Camera::following([me.x, me.y], me.heading, SPAN, [width, height], 0.62);
+    let pixels_per_metre = camera.pixels_per_metre;
     let pixel = |point: &[f32; 2]| camera.pixel(point.map(f64::from));
 
     draw_ground(&mut canvas, shot.terrain, &camera);
@@ -110,7 +108,7 @@ pub fn offroad_frame(shot: &OffroadShot, size: [u32; 2]) -> Vec<u8> {
 
 fn draw_ground(canvas: &mut Canvas, terrain: &Terrain, camera: &Camera) {
     let step = (SPAN * camera.pixels_per_metre / SAMPLES).max(1.0);
-    let [columns, rows] = [canvas.0.width(), canvas.0.height()].map(|side| (f64::from(side) / step).ceil() as u32);
+    let [columns, rows] = canvas.size().map(|side| (side / step).ceil() as u32);
     let Some(Canvas(mut sheet)) = Canvas::new([columns, rows], INK) else { return };
     let metres = (step / camera.pixels_per_metre) as f32;
     for (index, pixel) in (0..).zip(sheet.data_mut().as_chunks_mut::<4>().0) {
@@ -234,7 +232,7 @@ impl Wanderer {
         }
         for place in 0..self.crates.min(4) {
             let on_roof = [-0.3 * f64::from(place / 2), 0.35 - 0.7 * f64::from(place % 2)];
-            let (at, radius): (Pixel, _) = if is_car { (on_roof, 0.15) } else { ([-1.2, 0.0], 0.4) };
+            let (at, radius) = if is_car { (on_roof, 0.15) } else { ([-1.2, 0.0], 0.4) };
             canvas.disc(figure.pixel(at), (radius + 0.05) * figure.breadth(), INK);
             canvas.disc(figure.pixel(at), radius * figure.breadth(), CRATE);
         }

@@ -1,16 +1,15 @@
 //! A page with a track's map over a chart.
 
-use hairpin_base::{Error, Result, ensure};
+use hairpin_base::{Result, ensure};
 use hairpin_track::{SegmentKind, Track};
 
-use crate::canvas::{Align, Canvas, FAINT_INK, INK, PAPER};
+use crate::canvas::{Canvas, PAPER, extent};
 use crate::chart::{self, Curve};
 use crate::map;
 
 const PAGE: [u32; 2] = [1800, 1400];
-const MARGIN: f64 = 48.0;
 const MAP: [[f64; 2]; 2] = [[0.0, 110.0], [1800.0, 1030.0]];
-const CHART: [[f64; 2]; 2] = [[100.0, 1110.0], [1800.0 - MARGIN, 1340.0]];
+const CHART: [[f64; 2]; 2] = [[100.0, 1110.0], [1752.0, 1340.0]];
 /// Charts give speeds as a dashboard does.
 pub const KPH_PER_MPS: f64 = 3.6;
 
@@ -39,8 +38,7 @@ pub fn picture(track: &Track, title: &str, traces: &[Trace]) -> Result<Vec<u8>> 
     }
     let mut canvas = Canvas::new(PAGE, PAPER).expect("the page has a size");
     map::draw(&mut canvas, MAP, track, traces.first());
-    canvas.text(title, [MARGIN, 44.0], 42.0, Align::Left, INK);
-    canvas.text(&summary(track), [MARGIN, 84.0], 22.0, Align::Left, FAINT_INK);
+    canvas.heading(title, &summary(track));
 
     let speeds = traces.iter().map(|trace| {
         let points = trace.s.iter().zip(&trace.speed).map(|(&s, speed)| [s, speed * KPH_PER_MPS]);
@@ -58,13 +56,13 @@ pub fn picture(track: &Track, title: &str, traces: &[Trace]) -> Result<Vec<u8>> 
     } else {
         chart::draw(&mut canvas, CHART, track, "Speed, km/h", &speeds.collect::<Vec<_>>());
     }
-    canvas.0.encode_png().map_err(Error::failed)
+    canvas.into_png()
 }
 
 pub fn summary(track: &Track) -> String {
     let turns = track.segments().iter().filter(|segment| segment.kind != SegmentKind::Straight).count();
     let widths = track.stations().iter().map(|station| station.width_left + station.width_right);
-    let [narrowest, widest] = crate::canvas::extent(widths).unwrap_or_default().map(|width| format!("{width:.1}"));
+    let [narrowest, widest] = extent(widths).unwrap_or_default().map(|width| format!("{width:.1}"));
     let width = if narrowest == widest { widest } else { format!("{narrowest} to {widest}") };
     let kind = if track.is_closed() { "circuit" } else { "stage" };
     format!("{:.0} m {kind}  ·  {turns} turn{}  ·  {width} m wide", track.length(), if turns == 1 { "" } else { "s" })

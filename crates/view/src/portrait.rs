@@ -1,9 +1,9 @@
 //! A page that sets one driver's lap against another's.
 
-use hairpin_base::{Error, Result};
+use hairpin_base::Result;
 use hairpin_track::Track;
 
-use crate::canvas::{Align, Canvas, FAINT_INK, INK, PAPER};
+use crate::canvas::{Canvas, PAPER};
 use crate::chart::{self, Curve};
 use crate::map;
 use crate::picture::{KPH_PER_MPS, Trace, summary};
@@ -32,14 +32,7 @@ pub struct Likeness {
 pub fn portrait(track: &Track, title: &str, laps: [&Likeness; 2]) -> Result<Vec<u8>> {
     let mut canvas = Canvas::new(PAGE, PAPER).expect("the page has a size");
     map::draw(&mut canvas, MAP, track, Some(&laps[0].trace));
-    canvas.text(title, [48.0, 44.0], 42.0, Align::Left, INK);
-    canvas.text(
-        &format!("{}  ·  bands hold nine laps in ten", summary(track)),
-        [48.0, 84.0],
-        22.0,
-        Align::Left,
-        FAINT_INK,
-    );
+    canvas.heading(title, &format!("{}  ·  bands hold nine laps in ten", summary(track)));
 
     let speeds = laps.map(|Likeness { trace, speed_std, .. }| Curve {
         label: &trace.label,
@@ -75,7 +68,7 @@ pub fn portrait(track: &Track, title: &str, laps: [&Likeness; 2]) -> Result<Vec<
         let top = CHARTS[0] + CHARTS[2] * f64::from(row);
         chart::draw(&mut canvas, [[100.0, top], [1752.0, top + CHARTS[1]]], track, title, curves);
     }
-    canvas.0.encode_png().map_err(Error::failed)
+    canvas.into_png()
 }
 
 /// Seconds from a trace's start to each of its points.

@@ -188,7 +188,7 @@ impl<'a> Stretch<'a> {
     }
 
     /// Chequered squares across the road at the first station.
-    pub fn draw_line(&self, canvas: &mut Canvas) {
+    fn draw_line(&self, canvas: &mut Canvas) {
         let [left, right] = [LEFT, RIGHT].map(|side| self.sections[0].beyond(side, 0.0));
         let span = libm::hypot(right[0] - left[0], right[1] - left[1]);
         let squares = (span / 3.0).clamp(2.0, 12.0) as i32;

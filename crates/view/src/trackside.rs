@@ -34,7 +34,7 @@ pub fn wall(track: &Track, s: f64, side: f64) -> f64 {
 
 /// Trees are sized to the `span` of the view, so a model track gets shrubs.
 pub fn draw(canvas: &mut Canvas, track: &Track, camera: &Camera, span: f64) {
-    let (spacing, size) = (span / TREES_IN_SPAN, [canvas.0.width(), canvas.0.height()].map(f64::from));
+    let (spacing, size) = (span / TREES_IN_SPAN, canvas.size());
     let is_near = |[x, y]: Pixel, metres: f64| {
         let margin = metres * camera.pixels_per_metre;
         (-margin..size[0] + margin).contains(&x) && (-margin..size[1] + margin).contains(&y)

@@ -5,11 +5,11 @@ mod paving;
 mod scenery;
 mod signs;
 
-use hairpin_base::{Error, Result, ensure};
+use hairpin_base::{Result, ensure};
 use hairpin_streets::plane::{Bounds, Vector};
 use hairpin_streets::{HEADROOM, Junction, Path, Point, Pose, Road, RoadId, Streets};
 
-use crate::canvas::{Align, Camera, Canvas, Colour, FAINT_INK, INK, PAPER, Pixel};
+use crate::canvas::{Camera, Canvas, Colour, PAPER, Pixel};
 use crate::map::draw_scale_and_north;
 
 /// The colour to fill a canvas with before drawing streets on it.
@@ -36,10 +36,9 @@ pub fn streets_picture(streets: &Streets, window: Option<Bounds>) -> Result<Vec<
     let mut canvas = Canvas::new([width as u32, (HEADING + height) as u32], GROUND).expect("the page has a size");
     draw(&mut canvas, streets, camera, None, |_, _| {});
     canvas.rectangle([0.0; 2], [width, HEADING], PAPER);
-    canvas.text(&streets.name, [48.0, 44.0], 42.0, Align::Left, INK);
-    canvas.text(&summary(streets), [48.0, 84.0], 22.0, Align::Left, FAINT_INK);
+    canvas.heading(&streets.name, &summary(streets));
     draw_scale_and_north(&mut canvas, [width - 400.0, 84.0], &camera);
-    canvas.0.encode_png().map_err(Error::failed)
+    canvas.into_png()
 }
 
 fn summary(streets: &Streets) -> String {
@@ -60,7 +59,7 @@ pub fn draw(
     time_s: Option<f32>,
     mut on_level: impl FnMut(&mut Canvas, i32),
 ) {
-    let view = View::new(streets, camera, [canvas.0.width(), canvas.0.height()].map(f64::from));
+    let view = View::new(streets, camera, canvas.size());
     let levels = view.stretches.iter().map(|it| it.level).chain(view.junctions.iter().map(|it| level(it.centre[2])));
     let [lowest, highest] = levels.fold([0; 2], |[low, high], level| [low.min(level), high.max(level)]);
     view.draw_areas(canvas);
