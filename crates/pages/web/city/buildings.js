@@ -1,7 +1,7 @@
 // Buildings, from their outlines and heights. Their colours, windows and roofs are only for show.
 
-import { lit, mix, pieceOf } from "../world/painter.js";
-import { apart, clamp, middleOf, normalOf, raised, scatter, towards, upTo } from "../world/vector.js";
+import { lit, litFace, mix, pieceOf } from "../world/painter.js";
+import { apart, clamp, middleOf, raised, scatter, towards, upTo } from "../world/vector.js";
 
 const WALLS = [0xe3d5bd, 0xc98f72, 0xe9e4da, 0xb7bcc2, 0xd9bd8f, 0xa8705c, 0xc7cdbf, 0xd8c6bb];
 /** Low roofs are tiled, and high ones are flat. */
@@ -84,8 +84,5 @@ function hipsOf(eaves, colour) {
     [b, c, far],
     [c, d, near, far],
     [d, a, near],
-  ].map((polygon) => {
-    const normal = normalOf(polygon, middle);
-    return { polygons: [polygon], normal, colour: lit(colour, normal) };
-  });
+  ].map((polygon) => litFace(polygon, middle, colour));
 }

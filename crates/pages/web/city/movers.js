@@ -3,7 +3,7 @@
 import { shotOf } from "../common/table.js";
 import { livery, POLICE_BLUE } from "../common/words.js";
 import { Body } from "../world/cars.js";
-import { coupe, loft, modelOf, slab, trimmed, wheels } from "../world/models.js";
+import { coupe, loft, slab, trimmed, wheels } from "../world/models.js";
 import { apart, clamp, dot, moved, scatter } from "../world/vector.js";
 import { beside } from "./curve.js";
 
@@ -118,7 +118,7 @@ export class Cast {
       const [x, z] = isVan ? [0.5, 2.12] : [-0.4, 1.52];
       /** @type {Part[]} */
       const beacon = EMERGENCY.includes(model) ? [slab(4, "stripe", [x, x + 0.3], [-0.55, 0.55], [z, z + 0.14])] : [];
-      body.model = { parts: [...parts, ...beacon], tall: modelOf({ ...entrant, size }).tall };
+      body.model.parts = [...parts, ...beacon];
       body.colours.stripe = flank;
     }
     this.#bodies.set(key, body);

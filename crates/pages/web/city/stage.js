@@ -1,6 +1,6 @@
 // The picture of a city.
 
-import { css, nameOf } from "../common/words.js";
+import { css } from "../common/words.js";
 import { Camera } from "../world/camera.js";
 import { paintBackdrop } from "../world/sky.js";
 import { Stage } from "../world/stage.js";
@@ -24,9 +24,9 @@ const BESIDE_BRIDGE = 20;
 const FLIGHT_S = 0.2;
 
 export class CityStage extends Stage {
-  /** The id of a car that the camera rides with in place of the followed one, and of one that is pointed out. @type {number | null} */
+  /** The id of a car that the camera rides with in place of the followed one. @type {number | null} */
   ridden = null;
-  /** @type {number | null} */
+  /** The id of a car that is pointed out. @type {number | null} */
   marked = null;
   /** As they were last drawn. @type {Mover[]} */
   movers = [];
@@ -101,9 +101,8 @@ export class CityStage extends Stage {
 
   /** Names the nearest of the scene's cars, the fugitive wherever it is, and the car that is pointed out. @param {Shot[]} cars @param {number} length */
   #annotate(cars, length) {
-    const { scene, painter, city, me } = this;
-    const isRacing = (/** @type {number} */ car) => cars[car].position > 0;
-    this.name(cars, length, (car) => (isRacing(car) ? `${cars[car].position} · ${nameOf(scene, car)}` : ""));
+    const { painter, city, me } = this;
+    this.name(cars, length);
     for (const { id, kind, x, y, z } of this.movers) {
       const range = `${Math.hypot(x - me.x, y - me.y).toFixed(0)} m`;
       if (id === this.marked) {

@@ -2,8 +2,8 @@
 
 import { beside } from "../city/curve.js";
 import { column } from "../common/table.js";
-import { lit, mix } from "../world/painter.js";
-import { normalOf, raised, scatter, upTo } from "../world/vector.js";
+import { litFace, mix } from "../world/painter.js";
+import { raised, scatter, upTo } from "../world/vector.js";
 import { TALL_GRASS } from "./relief.js";
 
 /** @import { Relief } from "./relief.js" */
@@ -29,7 +29,8 @@ export class Cover {
     const [xs, ys, radii] = ["x", "y", "radius"].map((name) => column(rocks, name));
     for (const [rock, x] of xs.entries()) {
       const key = `${ROCKY[0]} ${Math.floor(x / ROCKY[0])} ${Math.floor(ys[rock] / ROCKY[0])}`;
-      this.#rocks.set(key, [...(this.#rocks.get(key) ?? []), [x, ys[rock], radii[rock]]]);
+      if (!this.#rocks.has(key)) this.#rocks.set(key, []);
+      this.#rocks.get(key)?.push([x, ys[rock], radii[rock]]);
     }
   }
 
@@ -69,10 +70,8 @@ export class Cover {
       });
     const [foot, top] = [ring(0.9, 0), ring(0.42, 0.76)];
     const walls = foot.map((point, side) => [point, foot[(side + 1) % sides], top[(side + 1) % sides], top[side]]);
-    const faces = [...walls, top].map((polygon) => {
-      const normal = normalOf(polygon, raised(centre, -radius));
-      return { polygons: [polygon], normal, colour: lit(mix(BOULDER, 0x6d665f, (seed & 3) / 4), normal) };
-    });
+    const colour = mix(BOULDER, 0x6d665f, (seed & 3) / 4);
+    const faces = [...walls, top].map((polygon) => litFace(polygon, raised(centre, -radius), colour));
     const isDrowned = relief.depth(x, y) > 0.7 * radius;
     return { centre, radius, bias: 0, faces: isDrowned ? [] : faces };
   }

@@ -2,8 +2,8 @@
 
 import { beside, patch } from "../city/curve.js";
 import { ringRound } from "../city/paving.js";
-import { lit, mix, pieceOf } from "../world/painter.js";
-import { middleOf, moved, normalOf, raised, towards, upTo } from "../world/vector.js";
+import { litFace, mix, pieceOf } from "../world/painter.js";
+import { middleOf, moved, raised, towards, upTo } from "../world/vector.js";
 
 /** @import { Relief } from "./relief.js" */
 
@@ -25,10 +25,7 @@ const RUNG = 0.45;
 function prismOf(foot, top, colour) {
   const [middle, next] = [middleOf([...foot, ...top]), (/** @type {number} */ side) => (side + 1) % foot.length];
   const walls = foot.map((point, side) => [point, foot[next(side)], top[next(side)], top[side]]);
-  return [...walls, top].map((polygon) => {
-    const normal = normalOf(polygon, middle);
-    return { polygons: [polygon], normal, colour: lit(colour, normal) };
-  });
+  return [...walls, top].map((polygon) => litFace(polygon, middle, colour));
 }
 
 /** A box that stands on a pose. @param {Pose} pose @param {number[]} size Its length, width and height. @param {number} colour */

@@ -24,7 +24,8 @@ export const STANCES = [
   { name: "Down", hips: [0, 0.2], shoulders: [0.5, 0.38], feet: -0.85 },
   { name: "Out", hips: [0, 0.16], shoulders: [-0.55, 0.16], feet: 0.85 },
 ];
-export const [JUMPING, CLIMBING, DOWN, OUT] = [2, 3, 4, 5];
+const [JUMPING, CLIMBING, DOWN] = [2, 3, 4];
+export const OUT = 5;
 /** How far a scan's ring spreads, and in how long. */
 const SCAN = { metres: 30, seconds: 1 };
 const TRACER = 0xffe08a;

@@ -1,8 +1,8 @@
 // Cars as pieces to draw, with the hazards and shells that they have let go.
 
 import { modelOf } from "./models.js";
-import { BIAS, lit, mix, pieceOf } from "./painter.js";
-import { apart, axesOf, clamp, dot, middleOf, moved, normalOf, raised, upTo } from "./vector.js";
+import { BIAS, lit, litFace, mix, pieceOf } from "./painter.js";
+import { apart, axesOf, clamp, dot, middleOf, moved, raised, upTo } from "./vector.js";
 
 /** @import { Facet, Finish } from "./models.js" */
 /** @import { Painter } from "./painter.js" */
@@ -143,8 +143,7 @@ export function itemsOf(shot, road, start) {
     const faces = [0.5, -0.3].flatMap((height) =>
       rim.map((point, step) => {
         const polygon = [point, rim[(step + 1) % rim.length], raised(middle, height * road.unit)];
-        const normal = normalOf(polygon, middle);
-        return { polygons: [polygon], normal, colour: lit(height > 0 ? 0x2f8cff : 0xf4f4f4, normal) };
+        return litFace(polygon, middle, height > 0 ? 0x2f8cff : 0xf4f4f4);
       }),
     );
     pieces.push(pieceOf(faces, 0));

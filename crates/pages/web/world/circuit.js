@@ -1,6 +1,6 @@
 // The picture of a race on a circuit.
 
-import { livery, nameOf } from "../common/words.js";
+import { livery } from "../common/words.js";
 import { Camera } from "./camera.js";
 import { Body, itemsOf } from "./cars.js";
 import { Crossings } from "./crossings.js";
@@ -65,7 +65,7 @@ export class CircuitStage extends Stage {
     painter.paint([this.fixtures, this.skids.pieces, arrows, moving], (centre) =>
       this.crossings.hiding(centre, camera.eye),
     );
-    this.name(cars, length, (car) => (cars[car].position > 0 ? `${cars[car].position} · ${nameOf(scene, car)}` : ""));
+    this.name(cars, length);
   }
 
   /** The trackside camera that has a car in view. @param {Shot} shot */

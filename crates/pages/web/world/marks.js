@@ -6,7 +6,7 @@ import { apart, axesOf, clamp, moved, upTo } from "./vector.js";
 /** @import { Painter } from "./painter.js" */
 /** @import { Line } from "./road.js" */
 
-/** The most marks in each square of ground. Older ones make way. */
+/** The most marks that are drawn in each square of ground: the latest. */
 const MOST_MARKS = 160;
 /** The side of such a square, in twelfths of the road's width. */
 const SQUARE = 12;

@@ -1,7 +1,7 @@
 // Drawing in three dimensions on a plain canvas, from far to near. It needs no graphics card, so it works anywhere.
 
 import { css } from "../common/words.js";
-import { apart, dot, middleOf, moved } from "./vector.js";
+import { apart, dot, middleOf, moved, normalOf } from "./vector.js";
 
 /** @import { Camera } from "./camera.js" */
 
@@ -26,6 +26,12 @@ export function mix(from, to, share) {
 export function lit(colour, normal) {
   const light = Math.round(24 * (0.55 * dot(normal, SUN) + 0.45 * normal[2])) / 24;
   return light > 0.7 ? mix(colour, 0xffffff, 0.6 * (light - 0.7)) : mix(colour, 0x141a2a, 0.36 * (0.7 - light));
+}
+
+/** One side of a solid, in the light. @param {Vec[]} polygon @param {Vec} inside @param {number} colour @returns {Face} */
+export function litFace(polygon, inside, colour) {
+  const normal = normalOf(polygon, inside);
+  return { polygons: [polygon], normal, colour: lit(colour, normal) };
 }
 
 /** Faces that are drawn together, in order. @param {Face[]} faces @param {number} bias @returns {Piece} */

@@ -2,9 +2,9 @@
 
 import { PAINT, STRETCH } from "./ground.js";
 import { footOf, holding, SPAN } from "./land.js";
-import { BIAS, lit, mix, pieceOf } from "./painter.js";
+import { BIAS, litFace, mix, pieceOf } from "./painter.js";
 import { SIDES } from "./road.js";
-import { apart, axesOf, middleOf, moved, normalOf, raised, scatter, towards, upTo } from "./vector.js";
+import { apart, axesOf, middleOf, moved, raised, scatter, towards, upTo } from "./vector.js";
 
 /** @import { Crossings } from "./crossings.js" */
 /** @import { Painter } from "./painter.js" */
@@ -40,10 +40,7 @@ function block(base, height, colour) {
     base[(index + 1) % base.length],
     point,
   ]);
-  return [...walls, top].map((polygon) => {
-    const normal = normalOf(polygon, inside);
-    return { polygons: [polygon], normal, colour: lit(colour, normal) };
-  });
+  return [...walls, top].map((polygon) => litFace(polygon, inside, colour));
 }
 
 /** An upright board that faces the oncoming cars. @param {Road} road @param {number} s @param {number[]} offsets @param {number[]} heights */

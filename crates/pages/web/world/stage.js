@@ -4,7 +4,7 @@
 
 import { contextOf, make } from "../common/dom.js";
 import { shotOf } from "../common/table.js";
-import { css, livery } from "../common/words.js";
+import { css, livery, nameOf } from "../common/words.js";
 import { Painter } from "./painter.js";
 import { apart, clamp } from "./vector.js";
 
@@ -69,8 +69,8 @@ export class Stage {
     return hits.sort((a, b) => miss(a.pixel) - miss(b.pixel))[0]?.mover.id ?? null;
   }
 
-  /** Writes over the nearest cars that have a title. @param {Shot[]} cars @param {number} length @param {(car: number) => string} title */
-  name(cars, length, title) {
+  /** Writes each one's position and name over the nearest cars that are racing. @param {Shot[]} cars @param {number} length */
+  name(cars, length) {
     const { camera, scene } = this;
     const roofs = cars.map(({ x, y, z }, car) => /** @type {Vec} */ ([x, y, z + 0.4 * scene.cars[car].size[0]]));
     const rivals = roofs.map((roof, car) => ({ car, roof, range: apart(roof, roofs[this.followed]) / length }));
@@ -80,7 +80,7 @@ export class Stage {
         !cars[car].absent &&
         range < NAMED[1] &&
         camera.see(roof)[2] > 1.5 * length &&
-        title(car),
+        cars[car].position > 0,
     );
     /** @type {Vec[]} */
     const taken = [];
@@ -88,7 +88,8 @@ export class Stage {
       const [x, y] = camera.pixel(roof);
       if (taken.some(([u, v]) => Math.abs(x - u) < camera.height / 8 && Math.abs(y - v) < camera.height / 36)) continue;
       taken.push([x, y, 0]);
-      this.painter.tag(roof, title(car), css(livery(scene, car)), Math.min(1, (NAMED[1] - range) / 4));
+      const title = `${cars[car].position} · ${nameOf(scene, car)}`;
+      this.painter.tag(roof, title, css(livery(scene, car)), Math.min(1, (NAMED[1] - range) / 4));
     }
   }
 }
