@@ -110,8 +110,8 @@ impl Corridor {
 
     /// The first point at which the taut path from `apex`, in leg `first`, turns, and the leg that it enters there.
     ///
-    /// The funnel is the wedge through which every gate so far can be seen. It narrows gate by gate, and when one of its
-    /// sides would cross the other, the path turns at the point that made the other.
+    /// The funnel is the wedge through which every gate so far can be seen. It narrows gate by gate, and when one of
+    /// its sides would cross the other, the path turns at the point that made the other.
     fn turn(&self, mesh: &Mesh, first: usize, apex: Point) -> (Point, usize) {
         let gate = |leg: usize| match self.legs.get(leg) {
             Some(Leg { area, link: None }) => (mesh.gate(self.legs[leg - 1].area, *area), false),
