@@ -113,12 +113,13 @@ def test_the_strategist_makes_no_further_stop_for_fuel_when_wear_eases():
     assert {row["pit_stops"] for row in hairpin.evaluate("mind:strategist:skill=0.85", **options).classification} == {1}
 
 
-def test_the_strategist_makes_no_stop_just_to_finish_with_its_reserve():
+def test_the_strategist_spares_a_stop_by_finishing_on_less_than_its_reserve():
     race = {"track": "vellano", "laps": 22, "races": 8, "start": "grid", "grid": "random", "num_cars": 2, "seed": 100}
     race.update(opponents="mind:fixed-plan:skill=0.85,stops=1", endurance={"wear_change": [0.25, 0.6]})
-    report = hairpin.evaluate("mind:strategist:skill=0.85", **race)
-    assert {row["pit_stops"] for row in report.classification} == {1}
-    assert [row for row in report.incidents if row["kind"] == "ran_dry"] == []
+    bold, careful = (hairpin.evaluate(f"mind:strategist:skill=0.85{more}", **race) for more in ["", ",at_flag=0.3"])
+    stops = [sum(row["pit_stops"] for row in report.classification) for report in [bold, careful]]
+    assert stops[0] < stops[1]
+    assert [row for row in bold.incidents if row["kind"] == "ran_dry"] == []
 
 
 def test_the_strategist_comes_in_for_repairs_only_while_they_pay():

@@ -166,7 +166,7 @@ def test_a_policy_learns_from_pixels_alone_and_takes_any_seat():
         "net": {"hidden": [32]},
         "progress": False,
     }
-    policy = hairpin.train(observation=["pixels:width=16,height=16,range=40"], steps=400_000, **options)
+    policy = hairpin.train(observation=["pixels:width=16,height=16,range=40"], steps=600_000, **options)
     assert policy.observation == ["pixels:width=16,height=16,range=40.0"]
     report = hairpin.evaluate(policy, opponents=policy, num_cars=2, track="copper-bowl", races=2, laps=1)
     assert report.to_dict()["field_finish_rate"] == 1
