@@ -1,7 +1,7 @@
 //! Matrix products for small layers on a CPU, with the bias and the ReLU done in the same pass.
 //!
-//! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. These use
-//! fused multiply-adds, so unlike the simulation their last bits depend on the processor.
+//! At these sizes a general library spends as long packing, copying and allocating as it does multiplying. Unlike the
+//! simulation's, the last bits of these depend on the processor.
 
 mod dense;
 mod narrow;

@@ -56,14 +56,19 @@ impl Grid {
         finish: impl Fn(f32x16<S>, usize, usize) -> f32x16<S>,
     ) -> Self {
         let (mut out, depth) = (Self::stale(self.rows, other.columns), self.columns / SPAN);
-        for block in (0..other.columns / WIDTH).step_by(N) {
-            for level in 0..depth {
+        let mut masks = vec![0; self.rows];
+        for level in 0..depth {
+            // The processor cannot foresee where a row's loop ends. It finds out sooner if the masks are ready.
+            for (row, mask) in masks.iter_mut().enumerate() {
+                *mask = nonzero(simd, self.span(row, level * BLOCKS));
+            }
+            for block in (0..other.columns / WIDTH).step_by(N) {
                 let panel = other.panel::<N>(level * SPAN, block);
-                for row in 0..self.rows {
-                    let (factors, slots) = (self.span(row, level * BLOCKS), out.span_mut::<N>(row, block));
+                for (row, &mask) in masks.iter().enumerate() {
+                    let (factors, slots) = (self.span::<BLOCKS>(row, level * BLOCKS), out.span_mut::<N>(row, block));
                     let mut sums = if level > 0 { load(simd, slots) } else { [f32x16::splat(simd, 0.0); N] };
                     let values: &[f32; SPAN] = bytemuck::cast_ref(factors);
-                    add_rows(simd, &mut sums, nonzero(simd, factors), &panel, |index| values[index]);
+                    add_rows(simd, &mut sums, mask, &panel, |index| values[index]);
                     for (across, (slot, sum)) in slots.iter_mut().zip(sums).enumerate() {
                         *slot =
                             Block(if level + 1 < depth { sum } else { finish(sum, row, block + across) }.to_array());
@@ -77,11 +82,15 @@ impl Grid {
     #[inline(always)]
     fn sum_columns<S: Simd, const N: usize>(&self, simd: S, other: &Self) -> Self {
         let mut out = Self::zeros(self.columns, other.columns);
+        // Copied to here, a column's factors are a fixed step apart.
+        let mut strips = [[Block([0.0; WIDTH]); SPAN]; BLOCKS];
         for first in (0..self.rows).step_by(SPAN) {
             for level in 0..self.columns / SPAN {
-                let (ours, mut bits) = (self.panel(first, level * BLOCKS), [0; SPAN]);
-                for (bits, row) in bits.iter_mut().zip(ours).take(self.rows - first) {
-                    *bits = nonzero(simd, row);
+                let mut bits = [0; SPAN];
+                for row in 0..SPAN.min(self.rows - first) {
+                    let factors = self.span(first + row, level * BLOCKS);
+                    bits[row] = nonzero(simd, factors);
+                    strips.iter_mut().zip(factors).for_each(|(strip, block)| strip[row] = *block);
                 }
                 transpose(&mut bits);
                 for block in (0..other.columns / WIDTH).step_by(N) {
@@ -89,7 +98,8 @@ impl Grid {
                     for (column, &rows) in bits.iter().enumerate() {
                         let totals = out.span_mut(level * SPAN + column, block);
                         let mut sums = load(simd, totals);
-                        add_rows(simd, &mut sums, rows, &theirs, |row| ours[row][column / WIDTH].0[column % WIDTH]);
+                        let strip = &strips[column / WIDTH];
+                        add_rows(simd, &mut sums, rows, &theirs, |row| strip[row].0[column % WIDTH]);
                         for (total, sum) in totals.iter_mut().zip(sums) {
                             *total = Block(sum.to_array());
                         }
