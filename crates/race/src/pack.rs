@@ -108,7 +108,7 @@ pub struct Pack {
     /// What has happened in each lane during the latest step.
     pub(crate) events: Vec<(usize, Event)>,
     /// The state of each race's minds, if it has any, and what they have done during the latest step.
-    pub(crate) minds: [Option<State>; LANES],
+    pub(crate) minds: [Option<Box<State>>; LANES],
     pub(crate) thoughts: Vec<(usize, Entry)>,
     /// The rest follows from each race's venue and rules, so snapshots leave it out.
     /// While a seat has the same car in every lane, it shares that car's own chassis.

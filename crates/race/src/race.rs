@@ -181,7 +181,7 @@ impl World for Race {
         pack.agents.iter_mut().for_each(|agent| agent.clear_lane(lane));
         pack.delayed.iter_mut().for_each(|controls| controls.clear_lane(lane));
         pack.forget_step(lane);
-        pack.minds[lane] = self.minds(pack, lane).map(|minds| minds.start(random.named("minds").bits()));
+        pack.minds[lane] = self.minds(pack, lane).map(|minds| Box::new(minds.start(random.named("minds").bits())));
         pack.furnish(lane, venue, rules);
         Lineup::draw(venue, rules, random, start).place(pack, lane, venue, rules, random, self.level);
         endurance::begin(pack, lane, venue, rules, random);
