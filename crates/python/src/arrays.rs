@@ -99,15 +99,23 @@ pub fn filled_out<T: Copy + Default>(
 /// The types are those that Gymnasium's `SyncVectorEnv` makes from Python's numbers.
 pub fn infos<'py>(py: Python<'py>, infos: &[Info], with_terms: bool) -> PyResult<Bound<'py, PyDict>> {
     let table = Table::new(py, infos, &[infos.len()]);
-    table.scalar("progress_m", |info| info.progress_m)?;
-    table.scalar("laps", |info| i64::from(info.laps))?;
-    table.scalar("last_lap_s", |info| f64::from(info.last_lap_s))?;
-    table.scalar("last_lap_clean", |info| info.last_lap_clean)?;
-    table.scalar("off_course", |info| info.off_course)?;
-    table.scalar("wall_contact", |info| info.wall_contact)?;
-    table.scalar("car_contact", |info| info.car_contact)?;
-    table.scalar("position", |info| i64::from(info.position))?;
-    table.scalar("end_reason", |info| info.end_reason.map_or(0, |reason| reason as i64))?;
+    // One pass, while the other threads wait: a large batch's rows do not stay in the cache from column to column.
+    let rows = infos.iter().map(|info| {
+        let counts = (i64::from(info.laps), i64::from(info.position), info.end_reason.map_or(0, |why| why as i64));
+        let flags = (info.last_lap_clean, info.off_course, info.wall_contact, info.car_contact);
+        (info.progress_m, f64::from(info.last_lap_s), counts, flags)
+    });
+    let (progress, last_lap, (laps, position, end_reason), (clean, off_course, wall, car)) = rows.collect();
+    table.put("progress_m", progress, &table.shape)?;
+    table.put("laps", laps, &table.shape)?;
+    table.put("last_lap_s", last_lap, &table.shape)?;
+    for (name, flags) in
+        [("last_lap_clean", clean), ("off_course", off_course), ("wall_contact", wall), ("car_contact", car)]
+    {
+        table.put(name, flags, &table.shape)?;
+    }
+    table.put("position", position, &table.shape)?;
+    table.put("end_reason", end_reason, &table.shape)?;
     if with_terms {
         table.nested("reward_terms", RewardTerms::NAMES, |info, index| info.reward_terms.values().nth(index))?;
     }
