@@ -28,10 +28,10 @@ ENDURANCE = {"track": TRACKS, "num_cars": 8, "director": "pure", "endurance": Tr
 SOAKS: dict[str, tuple[str, int, dict[str, Any], str | None, float]] = {
     "time-trial": ("TimeTrial", 1024, {"track": TRACKS}, None, 100),
     "time-trial-policy": ("TimeTrial", 1024, {"track": TRACKS}, "time-trial-gt3", 100),
-    "race": ("Race", 128, ENDURANCE, "racer-gt3", 3),
-    "city": ("City", 32, {}, "city-road", 2),
-    "pursuit": ("Pursuit", 32, {}, None, 1),
-    "courier": ("Courier", 64, {}, "courier-rally", 1),
+    "race": ("Race", 128, ENDURANCE, "racer-gt3", 15),
+    "city": ("City", 32, {}, "city-road", 6),
+    "pursuit": ("Pursuit", 32, {}, None, 4),
+    "courier": ("Courier", 64, {}, "courier-rally", 6),
 }
 # Sets a job up, at a size and in a folder, and gives the part that is measured.
 Job = Callable[[int, Path], Callable[[], object]]
