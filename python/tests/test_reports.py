@@ -207,6 +207,15 @@ def test_intervals_and_paired_differences_are_scipys(races):
             assert np.subtract(found, mean) == pytest.approx(np.subtract(expected.confidence_interval(), mean), 1e-5)
 
 
+def test_the_interval_of_a_difference_in_shares_stays_possible():
+    options = {"opponents": "line", "num_cars": 2, "grid": "random", "races": 2, **OVAL}
+    quick, slow = (hairpin.evaluate(driver, **options) for driver in ("line:skill=0.75", "waypoints"))
+    ours, theirs = ([row["alone_share"] for row in report.races] for report in (quick, slow))
+    uncut = stats.ttest_rel(ours, theirs).confidence_interval()
+    assert uncut.low < -1
+    assert quick.compare(slow)["alone_share"]["interval"] == pytest.approx(np.clip(uncut, -1, 1), abs=1e-4)
+
+
 def test_a_comparison_prints_as_a_table_of_its_differences():
     quick, slow = (hairpin.evaluate(f"line:skill={skill}", races=2, **OVAL) for skill in (0.9, 0.7))
     differences = pickle.loads(pickle.dumps(quick.compare(slow)))

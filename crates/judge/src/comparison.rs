@@ -56,6 +56,9 @@ pub fn differences(first: &[RaceResult], second: &[RaceResult]) -> BTreeMap<Stri
         let (first, second): (Vec<_>, Vec<_>) = pairs.unzip();
         let interval = match kind {
             Kind::Rate => (first.len() > 1).then(|| statistics::paired_rates(&first, &second)),
+            Kind::PooledRate | Kind::Share => {
+                statistics::paired(&first, &second).map(|ends| ends.map(|end| end.clamp(-1.0, 1.0)))
+            }
             _ => statistics::paired(&first, &second),
         };
         let means = statistics::ratio(&first).zip(statistics::ratio(&second));
