@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::{Error, Result, ensure, invalid};
 
@@ -49,6 +51,26 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).map_err(|error| unwritable(path, &error))
 }
 
+/// Writes as [`write`] does, to the first of `paths` that is free at the moment of writing, and gives that path.
+pub fn write_new(paths: impl IntoIterator<Item = PathBuf>, bytes: &[u8]) -> Result<PathBuf> {
+    for path in paths.into_iter().filter(|path| !path.exists()) {
+        match draft_for(&path, bytes).map_err(|error| unwritable(&path, &error))?.persist_noclobber(&path) {
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => continue,
+            // Not every file system can refuse to replace a file.
+            Err(failure) => failure.file.persist(&path).map_err(|failure| unwritable(&path, &failure.error))?,
+            Ok(file) => file,
+        };
+        sync_name(&path);
+        return Ok(path);
+    }
+    Err(invalid!("every name for the file is taken"))
+}
+
+/// Whether a folder, a pipe or a device is at `path`. It looks once, since a file may appear between two looks.
+pub fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file())
+}
+
 /// Writes a PNG image, as [`write`] does.
 pub fn write_picture(path: &Path, png: &[u8]) -> Result<()> {
     check_ending(path, &["png"]).and_then(|()| write(path, png))
@@ -74,20 +96,32 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Error {
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming would replace a link or a device itself, where the user means what it leads to.
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+    if is_special(path) {
         return fs::write(path, bytes);
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    draft_for(path, bytes)?.persist(path).map_err(|failure| failure.error)?;
+    sync_name(path);
+    Ok(())
+}
+
+/// Puts the bytes on the disk beside `path`, under a name of their own.
+fn draft_for(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     sweep(folder);
     let mut draft = tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| File::create_new(path))?;
     draft.as_file().lock().ok();
     draft.as_file_mut().write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map_err(|failure| failure.error)?;
-    // The new name outlasts a power cut only once its folder is on the disk. Not every system can sync one.
-    File::open(folder).and_then(|folder| folder.sync_all()).ok();
-    Ok(())
+    draft.as_file().sync_all().map(|()| draft)
+}
+
+/// A new name outlasts a power cut only once its folder is on the disk. Not every system can sync one.
+fn sync_name(path: &Path) {
+    File::open(folder_of(path)).and_then(|folder| folder.sync_all()).ok();
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Removes the drafts of writers that were killed. A live writer holds its draft's lock from before the first byte.

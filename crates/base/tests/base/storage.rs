@@ -14,6 +14,24 @@ fn a_write_makes_its_folder_replaces_the_file_and_leaves_no_draft() {
 }
 
 #[test]
+fn writers_of_new_files_at_once_each_get_a_name_of_their_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = || (0..40).map(|number| folder.path().join(format!("new/{number}")));
+    std::thread::scope(|scope| {
+        for writer in 0..4 {
+            scope.spawn(move || {
+                (0..10).for_each(|turn| drop(files::write_new(names(), &[10 * writer + turn]).unwrap()))
+            });
+        }
+    });
+    let mut written: Vec<_> = names().flat_map(|path| files::read(&path, 1).unwrap()).collect();
+    written.sort_unstable();
+    assert_eq!(written, Vec::from_iter(0..40));
+    assert_eq!(std::fs::read_dir(folder.path().join("new")).unwrap().count(), 40);
+    assert!(files::write_new(names(), b"").unwrap_err().to_string().contains("is taken"));
+}
+
+#[test]
 fn tensors_come_back_whole_and_anything_else_is_refused() {
     let (format, mut tensors) = (Format { name: "thing", version: 2 }, Tensors::default());
     tensors.put("a", &[2, 1], vec![1.5, -2.0]);

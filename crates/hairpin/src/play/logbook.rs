@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hairpin_base::{Result, ensure};
+use hairpin_base::{Result, ensure, files};
 use hairpin_judge::check_writable;
 use hairpin_replay::Replay;
 use hairpin_vehicle::Car;
@@ -84,8 +84,7 @@ impl Logbook {
     pub fn keep(&mut self, replay: &Replay) -> Result<()> {
         let track = &replay.footage().scene.name;
         let path = |number: u32| self.folder.join("replays").join(file_name(&[track, &number.to_string()], "replay"));
-        let path = (1..).map(path).find(|path| !path.exists()).unwrap_or_default();
-        replay.save(&path).map(|()| self.replays.push(path))
+        files::write_new((1..).map(path), &replay.to_bytes()?).map(|path| self.replays.push(path))
     }
 
     /// Fits a Drivatar to the player's laps in one car, and writes it.

@@ -34,7 +34,7 @@ pub fn append_laps(path: &Path, laps: &[Lap]) -> Result<()> {
 /// [`append_laps`], giving the number of laps that the file then holds.
 pub fn append(path: &Path, laps: &[Lap]) -> Result<usize> {
     let unwritable = |error| files::unwritable(path, &error);
-    ensure!(path.is_file() || !path.exists(), "cannot append to {}, which is not a file", path.display());
+    ensure!(!files::is_special(path), "cannot append to {}, which is not a file", path.display());
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
     let mut file =
         File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(unwritable)?;

@@ -110,6 +110,20 @@ fn other_files_and_newer_versions_are_refused_untouched() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_that_appears_at_any_moment_is_appended_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, aside] = ["me.laps", "aside"].map(|name| folder.path().join(name));
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| (0..500).for_each(|_| append_laps(&path, &[]).unwrap()));
+        while !writer.is_finished() {
+            fs::rename(&path, &aside).and_then(|()| fs::rename(&aside, &path)).ok();
+        }
+    });
+    assert_eq!(fs::read(&path).unwrap(), b"hairpin-laps 1\n");
+}
+
+#[test]
 fn writers_at_once_lose_nothing() {
     let ((_folder, path), laps) = (scratch(), laps());
     std::thread::scope(|scope| {
