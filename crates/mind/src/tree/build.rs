@@ -10,7 +10,7 @@ use super::node::{Action, Gate, Node, Op, Outcome};
 use super::scope::{Scope, Scopes, braced};
 use super::{MAX_DEPTH, MAX_NODES, NodeSpec, Task, routine, standard, toml};
 use crate::call::Port;
-use crate::expression::{Expression, Resolver, Template, Term};
+use crate::expression::{Expression, Template, Term};
 use crate::{Actuators, Compiler, Datum};
 
 /// The most text in a mind's nodes once its subtrees are written out, in bytes.
@@ -160,7 +160,7 @@ impl<'c, 'a> Builder<'c, 'a> {
                     // A leaf in a verb's place reads the file as the verb would, and takes anything else as text.
                     self.scopes.expression(text).map(|port| port.term).or_else(|_| self.scopes.compiler.text(text))?
                 }
-                Some(text) => self.port(spec, name, text, leaf.is_some()).within(format_args!("port `{name}`"))?,
+                Some(text) => self.port(spec, text, leaf.is_some()).within(format_args!("port `{name}`"))?,
                 None => Term::Constant(*default),
             };
             let is_text = self.scopes.compiler.layout.is_text(&term);
@@ -173,7 +173,7 @@ impl<'c, 'a> Builder<'c, 'a> {
                 let key = likeliest(name, toml::modifiers()).filter(|key| !spec.is_xml && *key != name);
                 return Err(refuse_port(name, known.chain(key)));
             }
-            let term = self.port(spec, name, text, true).within(format_args!("port `{name}`"))?;
+            let term = self.port(spec, text, true).within(format_args!("port `{name}`"))?;
             ports.push(Port { term, name: name.into() });
         }
         self.actuators |= actuators;
@@ -183,8 +183,8 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     /// A verb's port is an expression. A leaf's may be an output if it is in braces, and in XML is otherwise text.
-    fn port(&mut self, spec: &NodeSpec, name: &str, text: &str, is_leaf: bool) -> Result<Term> {
-        match braced(text).map(|inside| if inside == "=" { name } else { inside }) {
+    fn port(&mut self, spec: &NodeSpec, text: &str, is_leaf: bool) -> Result<Term> {
+        match braced(text) {
             None if is_leaf && spec.is_xml => self.scopes.compiler.text(text),
             None => Ok(self.scopes.expression(text)?.term),
             Some(inside) => {
@@ -198,9 +198,8 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     /// A value that XML gives as `{entry}` or as it is, and TOML as an expression.
-    pub fn datum(&mut self, is_xml: bool, name: &str, text: &str) -> Result<Term> {
+    pub fn datum(&mut self, is_xml: bool, text: &str) -> Result<Term> {
         match braced(text) {
-            Some("=") => self.scopes.name(name),
             None if is_xml => {
                 Datum::Text(text).number().map_or_else(|| self.scopes.compiler.text(text), |x| Ok(Term::Constant(x)))
             }
@@ -251,7 +250,7 @@ impl<'c, 'a> Builder<'c, 'a> {
             if port.starts_with('_') {
                 return Err(refuse_port(port, ["_autoremap"]));
             }
-            let term = match self.datum(is_xml, port, text).within(format_args!("port `{port}`"))? {
+            let term = match self.datum(is_xml, text).within(format_args!("port `{port}`"))? {
                 // The subtree may change what it was given.
                 Term::Constant(start) => Term::Entry(self.scopes.compiler.layout.add_entry(start)?),
                 term => term,

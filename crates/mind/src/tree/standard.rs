@@ -129,7 +129,7 @@ impl Builder<'_, '_> {
             "SetBlackboard" => {
                 let key = need(ports, "output_key")?;
                 let slot = self.scopes.target(braced(key).unwrap_or(key))?;
-                Op::Script(Script(vec![(slot, self.datum(spec.is_xml, "value", need(ports, "value")?)?)]))
+                Op::Script(Script(vec![(slot, self.datum(spec.is_xml, need(ports, "value")?)?)]))
             }
             "Sleep" => Op::Sleep(self.seconds(ports, "msec")?),
             "Say" => {
@@ -192,7 +192,7 @@ impl Builder<'_, '_> {
         let count: usize = spec.kind["Switch".len()..].parse().expect("every other standard node is matched before");
         check_children(spec, count + 1..=count + 1)?;
         let variable = self.scopes.expression(need(ports, "variable")?)?.term;
-        let cases = (1..=count).map(|case| self.datum(spec.is_xml, "case", need(ports, &format!("case_{case}"))?));
+        let cases = (1..=count).map(|case| self.datum(spec.is_xml, need(ports, &format!("case_{case}"))?));
         Ok(Op::Switch { variable, cases: cases.collect::<Result<_>>()? })
     }
 

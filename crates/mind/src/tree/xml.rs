@@ -7,6 +7,7 @@ use hairpin_base::{Context, Result, ensure, invalid};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use super::scope::braced;
 use super::{Forest, MAX_DEPTH, NodeSpec, Xml};
 
 struct Element {
@@ -65,8 +66,10 @@ fn model(element: Element, forest: &mut Forest) -> Result<()> {
     for mut subtree in element.children.into_iter().filter(|child| child.tag == "SubTree") {
         let defaults = forest.defaults.entry(subtree.need("ID")?).or_default();
         for mut port in subtree.children {
-            if let Some(default) = port.attributes.remove("default").filter(|default| !default.is_empty()) {
-                defaults.insert(port.need("name")?, default);
+            if let Some(mut default) = port.attributes.remove("default").filter(|default| !default.is_empty()) {
+                let name = port.need("name")?;
+                spell_out(&name, &mut default);
+                defaults.insert(name, default);
             }
         }
     }
@@ -95,10 +98,18 @@ fn node(mut element: Element, is_old: bool, used: &mut BTreeSet<String>) -> Resu
             *value = format!("{{{value}}}");
         }
     }
+    element.attributes.iter_mut().for_each(|(port, value)| spell_out(port, value));
     used.insert(element.attributes.get("ID").unwrap_or(&kind).clone());
     let children = element.children.into_iter().map(|child| node(child, is_old, used)).collect::<Result<_>>()?;
     let place = format!("line {}", element.line);
     Ok(NodeSpec { kind, is_standard: false, is_xml: true, name, ports: element.attributes, children, place })
+}
+
+/// `{=}` is short for the entry that has its port's name.
+fn spell_out(port: &str, value: &mut String) {
+    if braced(value) == Some("=") {
+        *value = format!("{{{port}}}");
+    }
 }
 
 fn document(text: &str) -> Result<Element> {

@@ -248,6 +248,32 @@ fn a_switch_matches_a_text_with_the_number_that_it_spells() {
 }
 
 #[test]
+fn an_equals_sign_in_braces_is_the_entry_with_its_ports_name_in_any_node() {
+    let inner = "<BehaviorTree ID='inner'><Precondition if='depth == 4'><A/></Precondition></BehaviorTree>";
+    for (script, node, model, call) in [
+        (
+            "variable := 3; case_1 := 1; case_2 := 3",
+            "<Switch2 variable='{=}' case_1='{=}' case_2='{=}'><A/><B/><C/></Switch2>",
+            "",
+            "+B",
+        ),
+        ("num_cycles := 0", "<Repeat num_cycles='{=}'><A/></Repeat><B/>", "", "+B"),
+        ("depth := 4", "<SubTree ID='inner' depth='{=}'/>", "", "+A"),
+        (
+            "depth := 4",
+            "<SubTree ID='inner'/>",
+            "<SubTree ID='inner'><input_port name='depth' default='{=}'/></SubTree>",
+            "+A",
+        ),
+    ] {
+        let main = format!("<BehaviorTree><Sequence><Script code='{script}'/>{node}</Sequence></BehaviorTree>");
+        let inner = if node.contains("inner") { inner } else { "" };
+        let file = format!("<root>{main}{inner}<TreeNodesModel>{model}</TreeNodesModel></root>");
+        assert_eq!(Rig::new(&file).think(&[]), call, "{node}");
+    }
+}
+
+#[test]
 fn a_node_that_is_cooling_down_makes_no_radio_call() {
     for node in ["do = 'A', say = 'Go'", "say = 'Go'"] {
         let mut rig = Rig::new(&format!("trees.main = {{ {node}, cooldown_s = 5 }}"));
