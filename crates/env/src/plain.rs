@@ -31,7 +31,6 @@ pub struct PlainNotes {
     /// New episodes take the last.
     scenarios: Vec<Known>,
     /// Each one's scenario, and its state as JSON. As text, its numbers keep their very bits.
-    #[serde(alias = "towns")]
     states: Vec<(usize, String)>,
 }
 

@@ -107,8 +107,8 @@ impl Streets {
         self.indexes.bounds
     }
 
-    /// A digest of the lanes, the roads' grip and signs, and what stands beside them. It leaves out names, areas and
-    /// the lights' plans.
+    /// A digest of the lanes, the roads' grip, signs and lights, and what stands beside them. It leaves out names and
+    /// areas.
     pub fn fingerprint(&self) -> u64 {
         let mut bytes = vec![self.side as u8];
         let mut add = |values: &[f32]| bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
@@ -116,7 +116,12 @@ impl Streets {
             add(&[lane.length, lane.limit, lane.next.len() as f32, lane.conflicts.len() as f32]);
             add(&lane.path.at(lane.length / 2.0).position);
         }
-        self.roads.iter().for_each(|road| add(&[road.surface, road.pavement, f32::from(road.entry.code())]));
+        for road in &self.roads {
+            add(&[road.surface, road.pavement, f32::from(road.entry.code())]);
+            if let Some((cycle_s, phase)) = self.phase(road) {
+                add(&[cycle_s, phase.start_s, phase.green_s, phase.amber_s]);
+            }
+        }
         self.crossings.iter().for_each(|crossing| add(crossing.ends.as_flattened()));
         self.parkings
             .iter()

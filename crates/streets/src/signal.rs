@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Entry, RoadId, Streets};
+use crate::model::{Entry, Road, RoadId, Streets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,9 +48,14 @@ impl Streets {
     /// The light at a road's end, if it has one, and the seconds until it changes.
     #[inline]
     pub fn light(&self, road: RoadId, time_s: f32) -> Option<(Light, f32)> {
-        let road = &self[road];
+        self.phase(&self[road]).map(|(cycle_s, phase)| phase.light(cycle_s, time_s))
+    }
+
+    /// The cycle of the light at a road's end, if it has one, and the road's turn in it.
+    #[inline]
+    pub(crate) fn phase(&self, road: &Road) -> Option<(f32, Phase)> {
         let Entry::Signal { phase } = road.entry else { return None };
         let Signal { cycle_s, phases } = self[road.to].signal.as_ref()?;
-        Some(phases[usize::from(phase)].light(*cycle_s, time_s))
+        Some((*cycle_s, phases[usize::from(phase)]))
     }
 }

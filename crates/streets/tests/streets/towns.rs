@@ -55,3 +55,13 @@ fn a_seed_fixes_its_town() {
     let [first, again, other] = [7, 7, 8].map(|seed| Streets::generated(seed, Side::Right).unwrap().fingerprint());
     assert!(first == again && first != other);
 }
+
+#[test]
+fn a_fingerprint_changes_with_the_lights() {
+    let town = Streets::generated(7, Side::Right).unwrap();
+    let lit = town.junctions.iter().position(|junction| junction.signal.is_some()).unwrap();
+    let (mut retimed, mut dark) = (town.clone(), town.clone());
+    retimed.junctions[lit].signal.as_mut().unwrap().phases[0].green_s -= 1.0;
+    dark.junctions[lit].signal = None;
+    assert!(retimed.fingerprint() != town.fingerprint() && dark.fingerprint() != town.fingerprint());
+}
