@@ -192,6 +192,27 @@ def test_reverse_is_an_action_of_its_own():
         assert np.sign(round(info["progress_m"], 2)) == direction
 
 
+@pytest.mark.parametrize(
+    ("world", "options", "unused"),
+    [
+        ("TimeTrial", {}, ["item", "trick", "pit", "shift"]),
+        ("Race", {}, ["item", "trick", "pit", "shift"]),
+        ("City", {"city": "grid:3x3"}, ["item", "trick", "pit"]),
+        ("Pursuit", {"city": "grid:3x3"}, ["item", "trick", "pit"]),
+        ("Courier", {"terrain": "generated:1:size=512", "trip_m": [150, 250]}, ["item", "trick", "pit", "shift"]),
+    ],
+)
+def test_every_world_takes_every_extra_action_and_ignores_those_it_has_no_use_for(world, options, unused):
+    def drive(extras, on):
+        env = gym.make(f"hairpin/{world}-v0", extra_actions=extras, **options)
+        assert list(env.unwrapped.action_layout) == ["steer", "pedal", *extras]
+        env.reset(seed=0)
+        return [env.step(np.float32([0, 1, *(name in on for name in extras)]))[0].tolist() for _ in range(10)]
+
+    extras = ["shift", "pit", "trick", "item", "reverse"]
+    assert drive(extras, unused) == drive([], []) != drive(extras, ["reverse"]) == drive(["reverse"], ["reverse"])
+
+
 def test_the_reward_is_the_weighted_sum_of_its_terms():
     weights = dict(zip(TERMS, [2, 0.03, 0.05, 7, 1.1, 13, 0.2, 17, 3, 1.7], strict=True))
     envs, seen = race(reward=weights, reward_terms=True), set()

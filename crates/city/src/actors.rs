@@ -5,13 +5,13 @@ use std::sync::Arc;
 use hairpin_base::simd::{LANES, Level};
 use hairpin_base::threads::Threads;
 use hairpin_base::{Context, Result};
-use hairpin_env::Interface;
 use hairpin_env::driver::Actor;
+use hairpin_env::{ExtraAction, Interface};
 use ndarray::ArrayView2;
 
 use crate::pack::Pack;
 use crate::sensors::Sensors;
-use crate::{Driver, ExtraAction, Scenario};
+use crate::{Driver, Scenario};
 
 /// One actor, with the seats that it drives.
 pub struct Casting {

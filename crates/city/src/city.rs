@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use hairpin_base::random::Stream;
-use hairpin_base::settings::{self, check_range};
+use hairpin_base::settings::check_range;
 use hairpin_base::simd::{LANES, Level};
 use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
-use hairpin_env::{Batch, Interface, Outcome, World, check_rows, think_in};
+use hairpin_env::{Batch, ExtraAction, Interface, Outcome, World, check_rows, think_in};
 use hairpin_mind::Trace;
 use hairpin_vehicle::TICKS_PER_SECOND;
-use serde::{Deserialize, Serialize};
 
 use crate::actors::Casting;
 use crate::pack::Pack;
@@ -22,16 +21,6 @@ const MAX_BATCH_CARS: usize = 1 << 23;
 
 /// A batch of towns.
 pub type Cities = Batch<City>;
-
-/// An entry of an action beyond steer and pedal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ExtraAction {
-    /// Above 0, the throttle drives backwards.
-    Reverse,
-    /// On rising above 0, control moves to one of the six nearest cars: the higher, the further.
-    Shift,
-}
 
 /// What is fixed when a batch is made.
 pub struct Setup {
@@ -64,23 +53,11 @@ pub struct City {
     pub(crate) staged: Vec<Staged>,
 }
 
-impl ExtraAction {
-    /// The extras among the names of all of an action's entries.
-    pub(crate) fn among(names: &[String]) -> Result<Vec<Self>> {
-        ensure!(names.len() >= 2 && names[..2] == ["steer", "pedal"], "the actions {names:?} are not a city's");
-        settings::from_value(names[2..].into())
-    }
-}
-
 impl City {
     /// Checks the settings, and prepares for a batch of so many `worlds`.
     pub fn new(setup: &Setup, scenario: Scenario, worlds: usize) -> Result<Self> {
         let (sensors, extras) = (Sensors::new(&setup.observation, setup.level)?, setup.extra_actions.clone());
-        let mut actions = vec!["steer".to_owned(), "pedal".to_owned()];
-        for name in extras.iter().map(|extra| format!("{extra:?}").to_lowercase()) {
-            ensure!(!actions.contains(&name), "`extra_actions` names `{name}` twice");
-            actions.push(name);
-        }
+        let actions = ExtraAction::names(&extras)?;
         let interface =
             Interface::new(sensors.features(), actions, Interface::ticks_in(setup.step_s, TICKS_PER_SECOND)?);
         let (agents, traced, level) = (scenario.agents, if setup.trace { worlds } else { 0 }, setup.level);

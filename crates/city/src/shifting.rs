@@ -2,16 +2,17 @@
 
 use arrayvec::ArrayVec;
 use hairpin_base::{Result, ensure, invalid};
+use hairpin_env::ExtraAction;
 use hairpin_streets::plane::Vector;
 use hairpin_traffic::MODELS;
 use hairpin_vehicle::single::Controls;
 
+use crate::Role;
 use crate::civilians::Plight;
 use crate::navigation::Goal;
 use crate::things::{Thing, around};
 use crate::town::{Play, Scene};
 use crate::vehicle::{Vehicle, ambient_id, name_of};
-use crate::{ExtraAction, Role};
 
 /// The action `shift` chooses among so many of the nearest cars.
 const CHOICES: usize = 6;
@@ -43,9 +44,8 @@ impl Play<'_> {
     /// Takes a seat's action, unless a script drives that seat.
     #[inline]
     pub fn act(&mut self, seat: usize, action: &[f32], extras: &[ExtraAction]) {
-        let value = |extra| extras.iter().position(|&known| known == extra).map_or(0.0, |index| action[2 + index]);
         let Some(slot) = self.town.entrants[seat].driving else { return };
-        let choice = value(ExtraAction::Shift);
+        let choice = ExtraAction::Shift.value(action, extras);
         if !std::mem::replace(&mut self.town.entrants[seat].is_shifting, choice > 0.0) && choice > 0.0 {
             let rank = ((choice * CHOICES as f32) as usize).min(CHOICES - 1);
             let chosen = self.scene().nearest(slot, rank + 1, Thing::is_driven).get(rank).map(|found| *found.1);
@@ -57,7 +57,7 @@ impl Play<'_> {
         let controls = &mut self.town.vehicles[entrant.at()].controls;
         let change = [steer - controls.steer, pedal - controls.pedal];
         entrant.step.terms.comfort -= change.dot(change);
-        *controls = Controls { steer, pedal, reverse: value(ExtraAction::Reverse) > 0.0 };
+        *controls = Controls { steer, pedal, reverse: ExtraAction::Reverse.value(action, extras) > 0.0 };
     }
 
     /// Moves a seat's control to the car of this name. If that is refused, nothing changes.

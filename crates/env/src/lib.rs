@@ -1,5 +1,6 @@
 //! What every kind of world shares: the driver seam, the episode loop and snapshots.
 
+mod actions;
 mod batch;
 pub mod driver;
 mod ending;
@@ -9,6 +10,7 @@ mod plain;
 mod snapshot;
 mod world;
 
+pub use actions::ExtraAction;
 pub use batch::{Autoreset, Batch, MAX_ENVS, Outputs, Reset};
 pub use ending::{Ending, OnCrash};
 pub use features::{Features, OBSERVATION_BOUND, check_rows};

@@ -1,6 +1,6 @@
 //! The courier's errand: its cargo, its progress, its reward, and how an episode ends.
 
-use hairpin_env::{Ending, Outcome};
+use hairpin_env::{Ending, ExtraAction, Outcome};
 use hairpin_nav::Point;
 use hairpin_nav::plane::Vector;
 use serde::{Deserialize, Serialize};
@@ -73,12 +73,12 @@ impl Scene<'_> {
 }
 
 impl Play<'_> {
-    /// Begins a step, with steer, pedal and perhaps reverse.
-    pub fn act(&mut self, action: &[f32]) {
+    /// Begins a step, with an action that has these extras.
+    pub fn act(&mut self, action: &[f32], extras: &[ExtraAction]) {
         self.trek.delivery.step = Step::default();
         if self.scenario.courier.driver == Driver::Agent {
             let [steer, pedal] = [0, 1].map(|entry| action[entry].clamp(-1.0, 1.0));
-            self.set_controls(Controls { steer, pedal, reverse: action.get(2).is_some_and(|&reverse| reverse > 0.0) });
+            self.set_controls(Controls { steer, pedal, reverse: ExtraAction::Reverse.value(action, extras) > 0.0 });
         }
     }
 

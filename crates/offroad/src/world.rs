@@ -7,7 +7,7 @@ use hairpin_base::settings::check_range;
 use hairpin_base::simd::{LANES, Level};
 use hairpin_base::threads::Threads;
 use hairpin_base::{Result, ensure};
-use hairpin_env::{Batch, Interface, Outcome, World, check_rows, think_in};
+use hairpin_env::{Batch, ExtraAction, Interface, Outcome, World, check_rows, think_in};
 use hairpin_mind::{Entry, Trace};
 use hairpin_vehicle::{Body, TICKS_PER_SECOND};
 
@@ -26,8 +26,7 @@ pub type Treks = Batch<Offroad>;
 pub struct Setup {
     /// Features and presets, each with any options.
     pub observation: Vec<String>,
-    /// Whether an action has a third entry, above 0 of which the throttle drives backwards.
-    pub reverse: bool,
+    pub extra_actions: Vec<ExtraAction>,
     /// Seconds from one action to the next.
     pub step_s: f64,
     /// Whether to keep a trace of the minds.
@@ -39,6 +38,7 @@ pub struct Setup {
 pub struct Offroad {
     sensors: Sensors,
     interface: Interface,
+    extras: Vec<ExtraAction>,
     /// How many of the first treks keep a trace of their minds.
     traced: usize,
     level: Level,
@@ -49,13 +49,12 @@ pub struct Offroad {
 impl Offroad {
     /// Checks the settings, and prepares for a batch of so many `worlds`.
     pub fn new(setup: &Setup, scenario: Scenario, worlds: usize) -> Result<Self> {
-        let sensors = Sensors::new(&setup.observation)?;
-        let actions = ["steer", "pedal"].into_iter().chain(setup.reverse.then_some("reverse")).map(String::from);
+        let (sensors, extras) = (Sensors::new(&setup.observation)?, setup.extra_actions.clone());
         let step_ticks = Interface::ticks_in(setup.step_s, TICKS_PER_SECOND)?;
-        let interface = Interface::new(sensors.features(), actions.collect(), step_ticks);
+        let interface = Interface::new(sensors.features(), ExtraAction::names(&extras)?, step_ticks);
         check_size(&scenario, worlds).and(check_rows(worlds, interface.observation_size()))?;
         let traced = if setup.trace { worlds } else { 0 };
-        Ok(Self { sensors, interface, traced, level: setup.level, staged: vec![Arc::new(scenario)] })
+        Ok(Self { sensors, interface, extras, traced, level: setup.level, staged: vec![Arc::new(scenario)] })
     }
 
     /// The scenario that new episodes follow.
@@ -176,7 +175,7 @@ impl World for Offroad {
 
     fn begin_step(&self, pack: &mut Pack, actions: &[f32]) {
         for (lane, action) in actions.chunks(self.interface.actions.len()).enumerate() {
-            pack.play(lane, |play| play.act(action));
+            pack.play(lane, |play| play.act(action, &self.extras));
         }
     }
 

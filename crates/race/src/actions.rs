@@ -1,42 +1,7 @@
-//! What the entries of an action mean.
+//! What the entries of an action mean in a race.
 
-use hairpin_base::{Result, ensure, settings};
+use hairpin_env::ExtraAction;
 use hairpin_env::driver::Command;
-use serde::{Deserialize, Serialize};
-
-/// An entry of an action beyond steer and pedal. Each is on above 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ExtraAction {
-    /// The throttle drives backwards.
-    Reverse,
-    /// Uses the item in hand.
-    Item,
-    /// Tries a trick, in the air after a ramp.
-    Trick,
-    /// Turns into the pit lane, if it is on as the car passes the entry.
-    Pit,
-}
-
-impl ExtraAction {
-    /// The extras among the names of all of an action's entries.
-    pub fn among(names: &[String]) -> Result<Vec<Self>> {
-        ensure!(names.len() >= 2 && names[..2] == ["steer", "pedal"], "the actions {names:?} are not a race's");
-        settings::from_value(names[2..].into())
-    }
-
-    /// The names of all the entries of an action with these extras.
-    pub(crate) fn names(extras: &[Self]) -> Result<Vec<String>> {
-        let mut names = vec!["steer".to_owned(), "pedal".to_owned()];
-        for extra in extras {
-            let name = format!("{extra:?}").to_lowercase();
-            ensure!(!names.contains(&name), "`extra_actions` names `{name}` twice");
-            names.push(name);
-        }
-        Ok(names)
-    }
-}
 
 /// What an action with these extras asks for.
 #[inline]
@@ -50,6 +15,7 @@ pub fn command(action: &[f32], extras: &[ExtraAction]) -> Command {
             ExtraAction::Item => &mut command.item,
             ExtraAction::Trick => &mut command.trick,
             ExtraAction::Pit => command.pit.insert(false),
+            ExtraAction::Shift => continue,
         } = *value > 0.0;
     }
     command

@@ -58,6 +58,7 @@ fn action(Runner { controls, kit, visit, .. }: &Runner, lane: usize, extras: &[E
         ExtraAction::Item => kit.wishes[0][lane],
         ExtraAction::Trick => kit.wishes[1][lane],
         ExtraAction::Pit => visit.is_called[lane],
+        ExtraAction::Shift => 0.0,
     });
     let pedal = controls.throttle[lane] - controls.brake[lane];
     [controls.steer[lane], pedal].into_iter().chain(switches.map(|on| 2.0 * on - 1.0)).collect()

@@ -38,12 +38,11 @@ mod stewards;
 mod timing;
 mod views;
 
-pub use actions::ExtraAction;
 pub use arcade::{Arcade, Items, Ramps, Wedge};
 pub use course::Course;
 pub use endurance::{Endurance, PitLane};
 pub use events::{Event, EventKind};
-pub use hairpin_env::{Ending, OnCrash};
+pub use hairpin_env::{Ending, ExtraAction, OnCrash};
 pub use lineup::Start;
 pub use minds::vocabulary;
 pub use mirror::{Bearings, Mirror, Reflection};

@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 use hairpin_base::simd::{Level, chosen_level};
 use hairpin_base::threads::Threads;
 use hairpin_city::{
-    Cities, City, CityInfo, Driver, ExtraAction, Mission, Mover, MoverKind, Personality, Placement, Rules, Scenario,
-    Scene, Seat, Setup, Start,
+    Cities, City, CityInfo, Driver, Mission, Mover, MoverKind, Personality, Placement, Rules, Scenario, Scene, Seat,
+    Setup, Start,
 };
-use hairpin_env::{Autoreset, Outcome, Outputs, Reset, World};
+use hairpin_env::{Autoreset, ExtraAction, Outcome, Outputs, Reset, World};
 use hairpin_streets::plane::Vector;
 use hairpin_streets::{Side, Streets};
 use hairpin_vehicle::Car;

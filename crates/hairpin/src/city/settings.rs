@@ -1,8 +1,8 @@
 //! A city's options, and the defaults of each mission. docs/city.md explains them.
 
 use hairpin_base::{Result, simd};
-use hairpin_city::{Abilities, CityRewardTerms, ExtraAction, Mission, Rules, Setup};
-use hairpin_env::{Autoreset, Ending, OnCrash};
+use hairpin_city::{Abilities, CityRewardTerms, Mission, Rules, Setup};
+use hairpin_env::{Autoreset, Ending, ExtraAction, OnCrash};
 use hairpin_traffic::{Daylight, Weather};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -44,7 +44,6 @@ impl Plan for CourierSettings {
     }
 
     fn world(&self, scenario: Scenario, worlds: usize) -> Result<Offroad> {
-        ensure!(self.extra_actions.len() <= 1, "`extra_actions` names `reverse` twice");
         Offroad::new(&self.setup()?, scenario, worlds)
     }
 

@@ -1,7 +1,7 @@
 //! The options off road, and their defaults. docs/courier.md explains them.
 
 use hairpin_base::{Result, simd};
-use hairpin_env::{Autoreset, Ending};
+use hairpin_env::{Autoreset, Ending, ExtraAction};
 use hairpin_offroad::{CourierRewardTerms, Mission, Rules, Setup};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -43,14 +43,6 @@ pub struct CourierSettings {
     /// A skirmish has no agent, so it is no option of an environment's.
     #[serde(skip)]
     pub is_skirmish: bool,
-}
-
-/// An entry of an action beyond steer and pedal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ExtraAction {
-    /// Above 0, the throttle drives backwards.
-    Reverse,
 }
 
 impl Default for CourierSettings {
@@ -101,7 +93,7 @@ impl CourierSettings {
     }
 
     pub fn setup(&self) -> Result<Setup> {
-        let (observation, reverse) = (self.observation.clone(), self.extra_actions.contains(&ExtraAction::Reverse));
-        Ok(Setup { observation, reverse, step_s: self.step_s, trace: self.trace, level: simd::chosen_level()?.1 })
+        let (observation, extra_actions) = (self.observation.clone(), self.extra_actions.clone());
+        Ok(Setup { observation, extra_actions, step_s: self.step_s, trace: self.trace, level: simd::chosen_level()?.1 })
     }
 }

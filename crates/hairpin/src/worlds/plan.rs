@@ -1,7 +1,7 @@
 //! How a world is made from its settings.
 
 use hairpin_base::{Result, ensure, invalid, settings};
-use hairpin_env::{Autoreset, Batch, Interface, Reset, World};
+use hairpin_env::{Autoreset, Batch, ExtraAction, Interface, Reset, World};
 use hairpin_replay::Thought;
 use hairpin_vehicle::TICKS_PER_SECOND;
 use serde::de::{DeserializeOwned, Error};
@@ -77,10 +77,9 @@ pub trait Plan: Kind<Player = String> + Clone + Serialize + DeserializeOwned + S
     /// These settings, with a policy's observation, actions and step.
     fn fitting(self, interface: &Interface) -> Result<Self> {
         let Interface { observation, actions, step_ticks, .. } = interface;
-        ensure!(actions.iter().take(2).eq(["steer", "pedal"]), "the actions {actions:?} are not a car's");
         Options::new()
             .set("observation", observation.iter().map(|part| &part.feature).collect::<Vec<_>>())
-            .set("extra_actions", &actions[2..])
+            .set("extra_actions", ExtraAction::among(actions)?)
             .set("step_s", f64::from(*step_ticks) / f64::from(TICKS_PER_SECOND))
             .over(&self)
     }

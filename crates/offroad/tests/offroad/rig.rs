@@ -115,7 +115,7 @@ impl Plan {
     pub fn begin(&self, count: usize, seed: u64) -> Rig {
         let setup = Setup {
             observation: vec!["courier".into()],
-            reverse: false,
+            extra_actions: Vec::new(),
             step_s: self.step_s,
             trace: false,
             level: self.level,
