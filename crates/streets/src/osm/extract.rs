@@ -10,6 +10,10 @@ use crate::sketch::FURTHEST;
 
 /// The most nodes, ways, relations, members of those and tags that are read, all together.
 const MOST_ITEMS: usize = 30_000_000;
+/// The most ways, relations and tags among them, since each takes several times the memory of a node.
+const MOST_BULK: usize = 6_000_000;
+/// A tag counts once more for so many bytes of its value. A PBF file can give one long value to millions of them.
+const TAG_BYTES: usize = 32;
 /// The most members of one turn restriction that are read.
 pub const MOST_MEMBERS: usize = 16;
 /// OpenStreetMap's own limit on a tag's value, in characters.
@@ -81,11 +85,15 @@ pub struct Extract {
     pub ways: BTreeMap<i64, (Vec<i64>, Tags)>,
     pub relations: BTreeMap<i64, (Vec<(Role, i64)>, Tags)>,
     items: usize,
+    bulk: usize,
 }
 
 impl Extract {
-    pub fn add(&mut self, id: i64, shape: Shape, tags: Tags) -> Result<()> {
+    pub fn add(&mut self, id: i64, shape: Shape, mut tags: Tags) -> Result<()> {
+        tags.0.shrink_to_fit();
         self.items += 1 + tags.0.len();
+        self.bulk += usize::from(!matches!(shape, Shape::Node(_)));
+        self.bulk += tags.0.iter().map(|(_, value)| 1 + value.len() / TAG_BYTES).sum::<usize>();
         match shape {
             Shape::Node(place @ [latitude, longitude]) => {
                 ensure!(
@@ -111,6 +119,7 @@ impl Extract {
             }
         }
         ensure!(self.items <= MOST_ITEMS, "the file has over {MOST_ITEMS} elements, members and tags; cut out a part");
+        ensure!(self.bulk <= MOST_BULK, "the file has over {MOST_BULK} ways, relations and tags; cut out a part");
         Ok(())
     }
 

@@ -73,6 +73,20 @@ fn over_30_million_items_are_refused() {
 }
 
 #[test]
+fn over_6_million_ways_relations_and_tags_are_refused_and_a_long_tag_counts_for_more() {
+    let is_refused = |block: &[u8], times| {
+        refusal(&pbf("OSMData", &zlib_blob(block), times)).contains("over 6000000 ways, relations and tags")
+    };
+    assert!(is_refused(&field(2, field(3, Vec::new()).repeat(100_000)), 61));
+    for (name, is_too_long) in [("Mill Lane".to_owned(), false), ("🚗".repeat(255), true)] {
+        let strings = ["", "name", &name].map(|text| field(1, text.into())).concat();
+        let [ids, latitudes, longitudes] = [1, 8, 9].map(|tag| field(tag, vec![0; 200_000]));
+        let nodes = [ids, latitudes, longitudes, field(10, [1, 2, 0].repeat(200_000))].concat();
+        assert_eq!(is_refused(&[field(1, strings), field(2, field(2, nodes))].concat(), 1), is_too_long);
+    }
+}
+
+#[test]
 fn a_restriction_counts_once_for_each_of_its_turns() {
     let members = [member("from", 2).repeat(7), member("via", 1), member("to", 3).repeat(8)].concat();
     assert!(refusal(&with_relations(&members, 150)).contains("relations run through over 30000000 nodes"));
